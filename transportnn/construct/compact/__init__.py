@@ -1,0 +1,1 @@
+"""The compact construction: a compiler from formulas to small networks."""

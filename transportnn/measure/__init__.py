@@ -1,0 +1,1 @@
+"""The error of any callable against a problem."""

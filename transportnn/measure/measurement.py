@@ -1,0 +1,23 @@
+"""What a measurement of an error found."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """An error in the problem's norm. It is sampled, so it is measured and not proved."""
+
+    error: float
+    point: tuple[float, ...]
+    """Where the difference was largest."""
+    samples: Mapping[str, int]
+    """How many points of each kind were tried, such as ``{"grid": 4096, "climb": 20000}``."""
+    standard_error: float | None = None
+    """The sampling error of an ``L^p`` estimate; ``None`` under the sup norm."""
+    upper: float | None = None
+    """An ``L^p`` estimate with its sampling error allowed for; ``None`` under the sup norm."""
+
+    def meets(self, eps: float) -> bool:
+        """Whether the error is at most ``eps``, with any sampling error allowed for."""
+        return (self.error if self.upper is None else self.upper) <= eps

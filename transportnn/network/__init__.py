@@ -1,0 +1,1 @@
+"""Networks of Definition 2.1: calculus, evaluation and files."""
