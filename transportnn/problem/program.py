@@ -60,18 +60,17 @@ class Program:
 
 
 def compile_program(roots: Sequence[Expr], inputs: int, moving: int = 0) -> Program:
-    """Compile ``roots``, functions of ``inputs`` inputs of which the first ``moving`` change most often."""
+    """Compile ``roots``, functions of ``inputs`` inputs. Bit ``i`` of ``moving`` marks one that changes often."""
     order = ordered(roots)
-    mask = (1 << moving) - 1
-    fixed = [expr for expr in order if not expr.inputs & mask]
-    rest = [expr for expr in order if expr.inputs & mask]
+    fixed = [expr for expr in order if not expr.inputs & moving]
+    rest = [expr for expr in order if expr.inputs & moving]
     last_use = {arg: expr for expr in fixed + rest for arg in expr.args}
-    kept = {*roots, *(arg for expr in rest for arg in expr.args if not arg.inputs & mask)}
+    kept = {*roots, *(arg for expr in rest for arg in expr.args if not arg.inputs & moving)}
     assembler = _Assembler(inputs)
     setup = 0
     for expr in fixed + rest:
         assembler.emit(expr)
-        if not expr.inputs & mask:
+        if not expr.inputs & moving:
             setup = len(assembler.rows)
         for arg in dict.fromkeys(expr.args):
             if last_use[arg] is expr and arg not in kept and arg.op != "input":
