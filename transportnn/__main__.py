@@ -1,0 +1,5 @@
+"""``python -m transportnn``."""
+
+from transportnn.cli import main
+
+main()

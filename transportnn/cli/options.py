@@ -1,0 +1,60 @@
+"""The options that several commands share."""
+
+import math
+from typing import Any
+
+import click
+
+from transportnn import cores
+
+METHODS = ("auto", "unrolled", "spectral", "paper", "direct")
+
+
+class Tolerance(click.ParamType):
+    """One positive, finite number."""
+
+    name = "eps"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        try:
+            eps = float(value)
+        except ValueError:
+            eps = math.nan
+        if not 0 < eps < math.inf:
+            self.fail(f"{value!r} is not a positive number such as 1e-3.", param, ctx)
+        return eps
+
+
+def _parse_settings(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    settings: dict[str, str] = {}
+    for setting in given:
+        name, _, value = (part.strip() for part in setting.partition("="))
+        if not name or not value:
+            raise click.BadParameter(f"{setting!r} is not of the form NAME=VALUE.")
+        if name in settings:
+            raise click.BadParameter(f"{name} is set twice.")
+        settings[name] = value
+    return settings
+
+
+settings = click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_parse_settings,
+    help="Override an entry of the problem's define. May be repeated.",
+)
+jobs = click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    expose_value=False,
+    callback=lambda ctx, param, count: cores.use(count),
+    help="The number of cores to use.  [default: all]",
+)
+seed = click.option(
+    "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Seeds the sample points."
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask cluster.")
