@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from transportnn.arrays import Array
 from transportnn.errors import InputError
 from transportnn.problem.derivative import derivative
+from transportnn.problem.document import Origin, tidy
 from transportnn.problem.expression import ZERO, Expr, linear
 
 
@@ -41,6 +42,19 @@ class Problem:
     """The problem as JSON-ready data, from which `from_dict` makes it again."""
     places: Mapping[str, str] = field(default_factory=dict)
     """Where each key stands in the user's file, such as ``"river.yaml, line 7"``."""
+
+    @staticmethod
+    def from_dict(document: Mapping[str, Any], name: str = "problem") -> Problem:
+        """The problem that a file with these keys and values would state.
+
+        >>> document = {"time": 1, "space": {"x": [0, 1]}, "velocity": {"x": 2}, "initial": "sin(x)"}
+        >>> Problem.from_dict(document).inputs
+        ('t', 'x')
+        """
+        from transportnn.problem.declarations import assemble  # Late, because it imports this module.
+
+        origin = Origin(name)
+        return assemble(tidy(document, origin), name, origin)
 
     @property
     def n(self) -> int:
