@@ -1,0 +1,1 @@
+"""Studies as Markdown, figures, CSV, LaTeX and console tables."""

@@ -1,0 +1,57 @@
+"""The figure of the solution, the network and their difference on a plane."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from transportnn.arrays import Function
+from transportnn.problem.problem import Problem
+from transportnn.report.canvas import INK, canvas, png
+from transportnn.study.slices import Slice, take_slice
+
+_HELD_NAMED = 5  # More inputs than this do not fit on the caption's line.
+
+
+def slice_figure(problem: Problem, function: Function, point: Sequence[float]) -> bytes:
+    """A PNG image of the solution, ``function`` and their difference on a plane through ``point``."""
+    return draw_slice(problem.inputs, take_slice(problem, function, point))
+
+
+def draw_slice(inputs: Sequence[str], plane: Slice) -> bytes:
+    """A PNG image of ``plane``, whose inputs have these names."""
+    low, high = plane.solution.min(), plane.solution.max()
+    largest = np.abs(plane.difference[np.isfinite(plane.difference)]).max(initial=0)
+    if low == high:  # A flat solution has no scale of its own.
+        low, high = low - (largest or 1), high + (largest or 1)
+    values = {"cmap": "viridis", "vmin": low, "vmax": high}
+    errors = {"cmap": "RdBu_r", "vmin": -largest or -1, "vmax": largest or 1}
+    panels = [
+        ("Solution", plane.solution, values),
+        ("Network", plane.approximation, values),
+        ("Network − solution", plane.difference, errors),
+    ]
+    with canvas(3.6) as figure:
+        row = figure.subplots(1, 3, sharex=True, sharey=True)
+        images = []
+        for axes, (title, heights, scale) in zip(row, panels, strict=True):
+            images.append(axes.pcolormesh(plane.across, plane.upward, heights, **scale))
+            axes.set(title=title, xlabel=inputs[plane.axes[0]], box_aspect=1)
+            axes.set(xlim=plane.across[[0, -1]], ylim=plane.upward[[0, -1]])
+            axes.spines[:].set_visible(True)
+            axes.locator_params(nbins=4)
+            for colour, width in (("white", 3), (INK, 1.2)):  # Visible on light and dark alike.
+                ring = {"markersize": 11, "markeredgewidth": width, "fillstyle": "none", "clip_on": False}
+                axes.plot(*(plane.point[axis] for axis in plane.axes), "o", color=colour, zorder=3, **ring)
+        row[0].set_ylabel(inputs[plane.axes[1]])
+        for image, above, aspect in ((images[0], row[:2], 44), (images[2], row[2:], 21)):
+            figure.colorbar(image, ax=above, location="bottom", aspect=aspect, ticks=MaxNLocator(4))
+        figure.suptitle(_caption(inputs, plane), fontsize="medium")
+        return png(figure)
+
+
+def _caption(inputs: Sequence[str], plane: Slice) -> str:
+    held = [f"{name} = {plane.point[i]:.4g}" for i, name in enumerate(inputs) if i not in plane.axes]
+    if len(held) > _HELD_NAMED:
+        held[_HELD_NAMED:] = ["…"]
+    return "The ring marks the worst point found" + (f", at {', '.join(held)}" if held else "")
