@@ -14,7 +14,7 @@ MAX_OPERATIONS = 400_000  # For a whole problem: a few seconds, and 100 for each
 _TERM_COST = 0.1  # Copying one term of a long sum or product, relative to an operation.
 _INTEGER_SLACK = 1e-9  # So that round-off, as in 0.1*30, does not spoil an index or a count.
 
-CONSTANTS = {name: constant(math.pi) for name in ("pi", "Pi", "PI", "π")}
+CONSTANTS = {name: constant(math.pi) for name in ("pi", "π")}
 
 
 class Scope:
