@@ -130,7 +130,7 @@ def _system(problem: Problem) -> _System:
     signature = linear((np.sqrt(2.0 + index), where(level, ONE, ZERO)) for index, level in enumerate(levels))
     program = compile_program([*slopes, signature], problem.d + 2, moving)
     given = ordered([*problem.velocity, problem.damping, problem.source])
-    may_pulse = any(_can_localise(expr) for expr in given if expr.inputs & moving)
+    may_pulse = any(can_localise(expr) for expr in given if expr.inputs & moving)
     return _System(program, np.array(registers, dtype=np.uint64) * np.uint64(LANES), np.array(scales), may_pulse)
 
 
@@ -142,7 +142,7 @@ def _source_scale(problem: Problem) -> float:
     return max(mean, 1e-3 * float(np.max(sizes, initial=0, where=np.isfinite(sizes)))) * problem.time or 1.0
 
 
-def _can_localise(expr: Expr) -> bool:
+def can_localise(expr: Expr) -> bool:
     """Whether a node can be negligible except on a short stretch, which an error estimate would miss."""
     if expr.op == "product":
         return not all(power.is_integer() and 0 < power <= _HIGHEST_PLAIN_POWER for power in expr.data)

@@ -1,15 +1,26 @@
 """Symbolic partial derivatives. At a kink the derivative is that of one side."""
 
+from collections.abc import Sequence
+
 from transportnn.problem.expression import ONE, ZERO, Expr, apply, linear, ordered, product, where
 
 
 def derivative(expr: Expr, index: int) -> Expr:
     """``∂ expr / ∂ input[index]``."""
-    slopes: dict[Expr, Expr] = {}
-    for current in ordered([expr]):
-        depends = current.inputs >> index & 1
-        slopes[current] = _chain(current, [slopes[arg] for arg in current.args]) if depends else ZERO
-    return slopes[expr]
+    return gradient(expr, [index])[0]
+
+
+def gradient(expr: Expr, indices: Sequence[int]) -> list[Expr]:
+    """The derivative of ``expr`` by each of these inputs."""
+    order = ordered([expr])
+    results = []
+    for index in indices:
+        slopes: dict[Expr, Expr] = {}
+        for current in order:
+            if current.inputs >> index & 1:
+                slopes[current] = _chain(current, [slopes.get(arg, ZERO) for arg in current.args])
+        results.append(slopes.get(expr, ZERO))
+    return results
 
 
 def _chain(expr: Expr, slopes: list[Expr]) -> Expr:
@@ -19,7 +30,7 @@ def _chain(expr: Expr, slopes: list[Expr]) -> Expr:
         case "input":
             return ONE
         case "linear":
-            return linear(zip(expr.data[1:], slopes, strict=True))
+            return linear(pair for pair in zip(expr.data[1:], slopes, strict=True) if pair[1] is not ZERO)
         case "product":
             return linear(
                 (power, product([(expr, 1.0), (base, -1.0), (slope, 1.0)]))

@@ -7,6 +7,7 @@ Compiling machine code for each problem would cost more than a whole build. An i
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numba import uint64
@@ -61,6 +62,11 @@ class Program:
 
 def compile_program(roots: Sequence[Expr], inputs: int, moving: int = 0) -> Program:
     """Compile ``roots``, functions of ``inputs`` inputs. Bit ``i`` of ``moving`` marks one that changes often."""
+    return _compile(tuple(roots), inputs, moving)
+
+
+@lru_cache(maxsize=32)
+def _compile(roots: tuple[Expr, ...], inputs: int, moving: int) -> Program:
     order = ordered(roots)
     fixed = [expr for expr in order if not expr.inputs & moving]
     rest = [expr for expr in order if expr.inputs & moving]

@@ -1,0 +1,70 @@
+"""The sup error: sample widely, then climb from the worst samples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from transportnn.arrays import Array, Function
+from transportnn.measure.climb import climb
+from transportnn.measure.features import extreme_points, feature_points
+from transportnn.measure.measurement import Measurement
+from transportnn.measure.samples import boundary_points, box_points, grid_points
+from transportnn.problem.problem import Problem
+from transportnn.problem.reference import Reference
+
+_CHECKED_PEAKS = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Points of every kind that finds large errors, with the solution at each."""
+
+    reference: Reference
+    points: Array
+    values: Array
+    counts: dict[str, int]
+
+
+def survey(reference: Reference, count: int, rng: np.random.Generator) -> Survey:
+    """About ``count`` points with their checked solution."""
+    problem = reference.problem
+    kinds = {
+        "grid": grid_points(problem.lower, problem.upper, count // 8),
+        "low-discrepancy": box_points(problem.lower, problem.upper, count * 3 // 8, rng),
+        "boundary": boundary_points(problem.lower, problem.upper, count // 4, rng),
+        "features": feature_points(problem, count // 4, rng),
+        "extremes": extreme_points(problem, count // 4 * has_many_parameters(problem), rng),
+    }
+    points = np.concatenate(list(kinds.values()))
+    counts = {kind: len(found) for kind, found in kinds.items() if len(found)}
+    return Survey(reference, points, reference(points), counts)
+
+
+def has_many_parameters(problem: Problem) -> bool:
+    """Whether the parameter box has too many corners for random ones to visit each."""
+    return problem.d - problem.n - 1 > 4
+
+
+def differences(function: Function, points: Array, values: Array) -> Array:
+    """``|function - values|``. A value that is not a number is infinitely wrong."""
+    return np.nan_to_num(np.abs(function(points) - values), nan=np.inf, posinf=np.inf)
+
+
+def sup_error(
+    function: Function, samples: Survey, budget: int, rng: np.random.Generator
+) -> tuple[Measurement, Array]:
+    """The largest error found with ``budget`` further evaluations, and the peaks that were climbed."""
+    reference, problem = samples.reference, samples.reference.problem
+    climbed = 0
+
+    def errors(points: Array) -> Array:
+        nonlocal climbed
+        climbed += len(points)
+        return differences(function, points, reference.unchecked(points))
+
+    sampled = differences(function, samples.points, samples.values)
+    peaks, _ = climb(errors, problem.lower, problem.upper, samples.points, sampled, rng, budget)
+    finalists = np.concatenate([peaks[:_CHECKED_PEAKS], samples.points[[sampled.argmax()]]])
+    checked = differences(function, finalists, reference.precise(finalists))
+    point = tuple(finalists[checked.argmax()].tolist())
+    return Measurement(float(checked.max()), point, samples.counts | {"climb": climbed}), peaks
