@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 _LONGEST_QUOTE = 60  # Enough to recognise, and short enough for one line.
+_LONGEST_LIST = 12  # Every key of a problem file fits.
 
 
 def quoted(text: str) -> str:
@@ -17,3 +18,11 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     folded = {choice.casefold(): choice for choice in choices}
     nearest = get_close_matches(word[:_LONGEST_QUOTE].casefold(), folded, n=1)
     return f"Did you mean {quoted(folded[nearest[0]])}?" if nearest else ""
+
+
+def listed(names: Iterable[str]) -> str:
+    """``t, x, omega``, with the middle of a long list left out."""
+    shown = list(names)
+    if len(shown) > _LONGEST_LIST:
+        shown[_LONGEST_LIST - 2 : -1] = ["…"]
+    return ", ".join(shown)

@@ -7,7 +7,7 @@ from typing import Any
 
 from transportnn.errors import InputError
 from transportnn.problem.syntax import is_name, plain
-from transportnn.wording import quoted, suggestion
+from transportnn.wording import listed, quoted, suggestion
 
 Key = tuple[str, ...]
 """The way to a value, such as ``("velocity", "x")``."""
@@ -111,7 +111,7 @@ def _respelt(origin: Origin, old: Key, new: Key, entries: Mapping[Any, Any]) -> 
 def _known(name: str, known: Collection[str], subject: str) -> str:
     matches = [name] if name in known else [other for other in known if other.casefold() == name.casefold()]
     if len(matches) != 1:
-        remedy = suggestion(name, known) or f"It takes {', '.join(list(known)[: len(_KEYS)])}."
+        remedy = suggestion(name, known) or f"It takes {listed(known)}."
         raise InputError(f"{subject} has the unknown key {quoted(name)}. {remedy}")
     return matches[0]
 
@@ -121,7 +121,7 @@ def _declarations(value: Any, section: str, origin: Origin, example: str) -> dic
     for name in entries:
         if not is_name(name):
             raise InputError(
-                f"{origin.place((section, name))}: {section} declares {quoted(name)}, which cannot be a name. "
+                f"{origin.place((section, name))}: {section} declares {quoted(name)}, not a valid name. "
                 'Use a letter and then letters, digits or "_", other than the words and, or, not.'
             )
     return entries

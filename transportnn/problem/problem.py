@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -90,7 +90,7 @@ class Problem:
         """Where ``key`` stands, for the start of a message."""
         return self.places.get(key) or self.places.get("", self.name)
 
-    def describe(self, point: Array, most: int = 8) -> str:
+    def describe(self, point: Iterable[float], most: int = 8) -> str:
         """A point as text, such as ``t = 0.5, x = 1``."""
         pairs = [f"{name} = {value:.6g}" for name, value in zip(self.inputs, point, strict=True)]
         return ", ".join(pairs[:most]) + (", …" if len(pairs) > most else "")

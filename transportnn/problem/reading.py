@@ -79,7 +79,7 @@ def _read(path: Path, origin: Origin) -> Any:
         raise _syntax_error(error, path) from None
     except yaml.reader.ReaderError as error:
         raise InputError(
-            f"{path}: this is not UTF-8 text ({error.reason}, at position {error.position}). Save it as UTF-8."
+            f"{path}: this is not UTF-8 text ({error.reason} at position {error.position}). Save it as UTF-8."
         ) from None
     if root is None:
         raise InputError(f"{path}: the file is empty. A problem needs time, space, velocity and initial.")

@@ -1,0 +1,47 @@
+"""A network on a file of points, a block at a time, so that memory does not grow with the file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from transportnn.arrays import Array
+from transportnn.errors import InputError
+from transportnn.files import atomic_output
+from transportnn.network.network import Network
+from transportnn.points.block import Block
+from transportnn.points.csv_file import read_csv, write_csv
+from transportnn.points.npy_file import read_npy, write_npy
+
+
+def evaluate_file(
+    network: Network,
+    source: Path,
+    target: Path | BinaryIO,
+    *,
+    allow_outside: bool = False,
+    encoding: str = "utf-8-sig",
+    decimal: str | None = None,
+) -> int:
+    """Write the points of ``source`` to ``target`` with the network's values, and return their number.
+
+    A path that ends in ``.npy`` is a NumPy array, and anything else is CSV. Unless ``decimal`` gives the
+    decimal mark of a CSV ``source``, its numbers do.
+    """
+    inputs = network.box.inputs
+    blocks = read_npy(source, inputs) if _is_npy(source) else read_csv(source, inputs, encoding, decimal)
+
+    def results() -> Iterator[tuple[Block, Array]]:
+        for block in blocks:
+            if fault := network.box.first_fault(block.points, allow_outside, remedy="--allow-outside"):
+                counting = " (counting from 0)" if _is_npy(source) else ""
+                raise InputError(f"{source}, row {block.rows[fault.row]}{counting}: {fault.reason}")
+            yield block, network.realise(block.points)[:, 0]
+
+    if not isinstance(target, Path):
+        return write_csv(target, results(), inputs)
+    with atomic_output(target) as file:
+        return (write_npy if _is_npy(target) else write_csv)(file, results(), inputs)
+
+
+def _is_npy(path: Path) -> bool:
+    return path.suffix.lower() == ".npy"
