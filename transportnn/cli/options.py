@@ -1,11 +1,13 @@
 """The options that several commands share."""
 
-import math
+from pathlib import Path
 from typing import Any
 
 import click
 
 from transportnn import cores
+from transportnn.errors import InputError
+from transportnn.study.tolerances import tolerance, tolerances
 
 METHODS = ("auto", "unrolled", "spectral", "paper", "direct")
 
@@ -17,12 +19,20 @@ class Tolerance(click.ParamType):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
         try:
-            eps = float(value)
-        except ValueError:
-            eps = math.nan
-        if not 0 < eps < math.inf:
-            self.fail(f"{value!r} is not a positive number such as 1e-3.", param, ctx)
-        return eps
+            return self.read(value)
+        except InputError as error:
+            self.fail(str(error), param, ctx)
+
+    def read(self, text: str) -> Any:
+        """The value of ``text``, or an `InputError`."""
+        return tolerance(text)
+
+
+class Tolerances(Tolerance):
+    """One tolerance, a list, or a geometric range."""
+
+    def read(self, text: str) -> Any:
+        return tolerances(text)
 
 
 def _parse_settings(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -58,3 +68,28 @@ seed = click.option(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document and nothing else.")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask cluster.")
+eps = click.option(
+    "--eps", type=Tolerance(), default="1e-3", show_default=True, help="The error to stay within."
+)
+method = click.option(
+    "--method",
+    type=click.Choice(METHODS),
+    default="auto",
+    show_default=True,
+    help="The construction. auto takes the smaller of unrolled and spectral.",
+)
+smoothness = click.option(
+    "--smoothness",
+    type=click.IntRange(min=1),
+    default=3,
+    show_default=True,
+    metavar="K",
+    help="The paper's k, for the methods paper and direct.",
+)
+reports_out = click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    default="reports",
+    show_default=True,
+    help="The folder of reports.",
+)

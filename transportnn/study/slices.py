@@ -29,6 +29,14 @@ class Slice:
         """The approximation less the solution."""
         return self.approximation - self.solution
 
+    def worst(self) -> tuple[float, tuple[float, ...]]:
+        """The largest absolute difference on the grid, and the point at which it occurs."""
+        errors = np.abs(self.difference)
+        row, column = np.unravel_index(errors.argmax(), errors.shape)
+        point = np.array(self.point)
+        point[list(self.axes)] = self.across[column], self.upward[row]
+        return float(errors[row, column]), tuple(point.tolist())
+
 
 def take_slice(problem: Problem, function: Function, point: Sequence[float]) -> Slice:
     """Sample the plane of the first two coordinates through ``point``, or that of ``x`` and ``t``."""

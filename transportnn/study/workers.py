@@ -78,7 +78,9 @@ class Workers:
                 value = Failure.of(error)
             yield futures[future], value
         if lost:
-            yield from self._recover(work, [item for future, item in futures.items() if future in lost], items)
+            yield from self._recover(
+                work, [item for future, item in futures.items() if future in lost], items
+            )
 
     def _recover(
         self, work: Callable[[Item], Value], lost: Sequence[Item], items: Sequence[Item]

@@ -1,0 +1,59 @@
+"""The first screen of a report: what is claimed, whether it held, and how large the networks are."""
+
+from collections.abc import Sequence
+
+from transportnn.construct.paper.claim import Claim
+from transportnn.problem.problem import Problem
+from transportnn.report import numbers
+from transportnn.report.escape import for_markdown
+from transportnn.report.tables import finest
+from transportnn.study.record import Study
+from transportnn.study.verdict import PAPER_METHODS
+
+_VERDICTS = {
+    "confirmed": "is confirmed",
+    "violated": "is violated",
+    "inconclusive": "is neither confirmed nor violated",
+    "not-applicable": "does not apply",
+    "not-evaluated": "was not evaluated",
+}
+
+
+def findings(problem: Problem, studies: Sequence[Study]) -> str:
+    """A list with the outcome of each study that a reader looks for first."""
+    chief = [study for study in studies if study.method != "direct"] or studies
+    return "\n".join(f"- {_finding(problem, study)}" for study in chief)
+
+
+def bound(claim: Claim, method: str) -> str:
+    """The bound that ``claim`` stands for, and the values of its letters."""
+    if claim.predicted is None:
+        return "The paper gives no rate for this problem."
+    r = "∞" if claim.r is None else f"{claim.r:.3g}"
+    letters = (
+        f"d = {claim.d} and k = {claim.k}"
+        if method == "direct"
+        else f"d = {claim.d}, k = {claim.k} and r = {r}"
+    )
+    return (
+        f"With {letters}, the bounds of {claim.label} are "
+        rf"$`W \le c\,\varepsilon^{{-{claim.predicted:.3g}}}\,(\ln(1/\varepsilon) + 1)`$ weights and "
+        rf"$`L \le c\,(\ln(1/\varepsilon) + 1)`$ layers. {for_markdown(claim.note or '')}"
+    ).strip()
+
+
+def _finding(problem: Problem, study: Study) -> str:
+    reason, run = for_markdown(study.reason), finest(study)
+    if study.method in PAPER_METHODS:
+        if study.theorem is None:
+            return f"**The paper claims no rate here.** {reason}"
+        subject = f"The bound of {study.claim.label}" if study.theorem[0].isalpha() else study.claim.label
+        return f"**{subject} {_VERDICTS[study.verdict]}** with k = {study.smoothness}. {reason}"
+    if run is None or study.failed:
+        return f"**The compact construction `{study.method}` did not meet every tolerance.** {reason}"
+    norm = "sup" if problem.norm is None else f"mean L<sup>{problem.norm:g}</sup>"
+    return (
+        f"**The compact network for ε = {numbers.tolerance(run.eps)} has "
+        f"{numbers.count(run.weights)} weights** in {numbers.count(run.layers)} layers (`{study.method}`). "
+        f"Its measured {norm} error is {numbers.scientific(run.error)}."
+    )

@@ -1,0 +1,105 @@
+"""Passages that the pages on rates and on sweeps share."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+
+import yaml
+
+from transportnn import __version__
+from transportnn.measure.mean import STANDARD_ERRORS
+from transportnn.problem.problem import Problem
+from transportnn.report import numbers
+from transportnn.report.equation import equation_blocks
+from transportnn.report.escape import for_markdown, one_line
+from transportnn.report.table import Column, Table
+from transportnn.study.record import Gap, Run
+
+PAPER = (
+    "F. Laakmann and P. Petersen, *Efficient Approximation of Solutions of Parametric Linear Transport "
+    "Equations by ReLU DNNs*"
+)
+
+_SAMPLE_KINDS = {
+    "grid": "a tensor grid",
+    "low-discrepancy": "a low-discrepancy sequence in the box",
+    "boundary": "faces, edges and corners of the box",
+    "features": "kinks and narrow features of the data, carried forward by the flow",
+    "extremes": "corners of the parameter box at which the solution is extreme",
+    "climb": "steps of a local search from the worst of the other points",
+    "slice": "the slice in the figure",
+}
+_GAPS = {
+    "limit": "Not run, for a limit of work.",
+    "missed": "No network met the tolerance.",
+    "refused": "The run was refused.",
+    "failed": "The run failed.",
+}
+
+
+def page(blocks: Sequence[str]) -> bytes:
+    """A Markdown file of these paragraphs, tables and figures."""
+    return ("\n\n".join(filter(None, blocks)) + "\n").encode()
+
+
+def opening(problem: Problem, heading: str = "") -> list[str]:
+    """The title, and what was solved."""
+    return [f"# {for_markdown((problem.title or problem.name) + heading)}", *equation_blocks(problem)]
+
+
+def gap_sentence(gap: Gap) -> str:
+    """Why there is no run, as plain text."""
+    return f"{_GAPS[gap.cause]} {gap.reason}"
+
+
+def sampling(problem: Problem, runs: Sequence[Run]) -> list[str]:
+    """How the errors of ``runs`` were sampled."""
+    if problem.norm is None:
+        method = (
+            "An error is the largest difference that was found between the network and the solution, on the "
+            "box above. It is **measured, not proved**: the true supremum may be somewhat larger."
+        )
+    else:
+        method = (
+            f"An error is the L<sup>{problem.norm:g}</sup> norm of the difference, as a mean over the box. "
+            "It is **measured, not proved**: the mean is taken along random lines through the box, more "
+            "finely where the solution jumps. A tolerance counts as met only if it is with "
+            f"{STANDARD_ERRORS:g} standard errors added."
+        )
+    reference = (
+        "The solution comes from characteristics, to a hundredth of ε. The points are drawn from the seed, "
+        "apart from any that the construction used."
+    )
+    kinds = dict.fromkeys(kind for run in runs for kind in run.samples)
+    counts = {kind: [run.samples.get(kind, 0) for run in runs] for kind in kinds}
+    columns = [
+        Column("Sample", "kind"),
+        *(Column(f"{end} in a run", end, numbers.count) for end in ("Fewest", "Most")),
+    ]
+    rows = [[_SAMPLE_KINDS.get(kind, kind), min(found), max(found)] for kind, found in counts.items()]
+    return [
+        "## How the error was measured",
+        f"{method} {reference}",
+        Table(columns, rows).markdown() if rows else "",
+    ]
+
+
+def problem_file(problem: Problem) -> dict[str, bytes]:
+    """A copy of the problem, by its file's name, so that a report needs nothing outside its folder."""
+    text = yaml.safe_dump(
+        dict(problem.document), sort_keys=False, allow_unicode=True, default_flow_style=None
+    )
+    return {f"{problem.name}.yaml": text.encode()}
+
+
+def reproduction(
+    problem: Problem, command: str, options: Sequence[str], settings: Mapping[str, str]
+) -> list[str]:
+    """The command that makes the report again."""
+    (file,) = problem_file(problem)
+    words = ["transportnn", command, f"./{file}" if file.startswith("-") else file, *options]
+    words += [word for name, value in settings.items() for word in ("--set", f"{name}={value}")]
+    return [
+        "## Reproduce",
+        f"In this folder, with transportnn {__version__}:",
+        f"```sh\n{one_line(shlex.join(words))}\n```",
+    ]

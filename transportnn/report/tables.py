@@ -1,0 +1,77 @@
+"""The tables of a study of rates."""
+
+import math
+from collections.abc import Iterable
+from itertools import pairwise
+
+from transportnn.report import numbers
+from transportnn.report.table import Column, Link, Table
+from transportnn.study.check import Change
+from transportnn.study.record import Run, Study
+from transportnn.study.verdict import PAPER_METHODS
+
+EPS = Column("ε", "eps", numbers.tolerance)
+RUN_COLUMNS = (
+    Column("Measured error", "error", numbers.scientific),
+    Column("Standard error", "standard_error", numbers.scientific),
+    Column("Weights", "weights", numbers.count),
+    Column("Layers", "layers", numbers.count),
+    Column("Neurons", "neurons", numbers.count),
+)
+INTERVAL = Column("95% interval", "slope_low,slope_high", numbers.interval)
+
+_SUMMARY_COLUMNS = (
+    Column("Problem", "problem"),
+    Column("d", "d", str),
+    Column("Method", "method"),
+    Column("k", "smoothness", str),
+    Column("Theorem", "theorem"),
+    Column("Exponent", "predicted", numbers.exponent),
+    Column("Slope", "slope", numbers.exponent),
+    INTERVAL,
+    Column("q", "q", numbers.exponent),
+    Column("Verdict", "verdict"),
+    Column("At ε", "eps", numbers.tolerance),
+    *RUN_COLUMNS,
+)
+
+
+def label(study: Study | Change) -> str:
+    """What tells a study from the others of its problem, such as ``paper, k = 3``."""
+    return f"{study.method}, k = {study.smoothness}" if study.method in PAPER_METHODS else study.method
+
+
+def finest(study: Study) -> Run | None:
+    """The run with the smallest tolerance that was met."""
+    return min((run for run in study.runs if run.met), key=lambda run: run.eps, default=None)
+
+
+def run_values(run: Run | None) -> list[float | None]:
+    """The values of `RUN_COLUMNS`."""
+    return [getattr(run, column.key) if run else None for column in RUN_COLUMNS]
+
+
+def summary_table(studies: Iterable[tuple[str | Link, Study]]) -> Table:
+    """A row for each study of each problem, with the size of its finest network."""
+    rows = []
+    for problem, study in studies:
+        of_paper, run = study.method in PAPER_METHODS, finest(study)
+        theorem = [study.smoothness, study.theorem, study.predicted] if of_paper else [None] * 3
+        fits = [study.slope, study.interval, study.polylog_fit.slope if study.polylog_fit else None]
+        size = [run.eps if run else None, *run_values(run)]
+        rows.append([problem, study.claim.d, study.method, *theorem, *fits, study.verdict, *size])
+    return Table(_SUMMARY_COLUMNS, rows)
+
+
+def runs_table(study: Study) -> Table:
+    """A row for each run, with the slope of ``ln W`` against ``ln(1/ε)`` from the fitted run before it."""
+    rates = {
+        finer.eps: math.log(finer.weights / coarser.weights) / math.log(coarser.eps / finer.eps)
+        for coarser, finer in pairwise(study.fitted)
+    }
+    columns = (EPS, *RUN_COLUMNS, Column("Rate", "rate", numbers.exponent), Column("Built by", "method"))
+    rows = [
+        [run.eps, *run_values(run), rates.get(run.eps), None if run.method == study.method else run.method]
+        for run in study.runs
+    ]
+    return Table(columns, rows).trimmed()
