@@ -1,5 +1,7 @@
 """The failures that a user can meet. Each message is complete without a traceback."""
 
+from typing import Any
+
 
 class TransportError(Exception):
     """Base of every error that transportnn raises on purpose."""
@@ -15,3 +17,8 @@ class LimitError(InputError):
 
 class ToleranceError(TransportError):
     """No network met the tolerance. The command line exits with 1."""
+
+    def __init__(self, message: str, result: Any = None) -> None:
+        super().__init__(message)
+        self.result = result
+        """The `Result` that came closest, if there was one."""

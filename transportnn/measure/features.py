@@ -22,7 +22,8 @@ def feature_points(problem: Problem, count: int, rng: np.random.Generator) -> Ar
     Half lie on a feature, and half beside one at distances of every order of magnitude.
     """
     later = [*problem.velocity, problem.source, problem.damping]
-    groups = [(feature_levels(problem, [problem.initial]), True), (feature_levels(problem, later), False)]
+    moving = (2 << problem.n) - 1
+    groups = [(feature_levels([problem.initial], moving), True), (feature_levels(later, moving), False)]
     groups = [(levels, initial) for levels, initial in groups if levels]
     found = [np.empty((0, problem.d))]
     for levels, initial in groups:
@@ -32,7 +33,8 @@ def feature_points(problem: Problem, count: int, rng: np.random.Generator) -> Ar
         starts = targets.copy()
         starts[:, 0] *= 0.0 if initial else rng.random(share)
         starts[:, problem.space] = trace(problem, targets, starts[:, 0], _CARRY_TOLERANCE).position
-        starts = project(problem, levels, starts, rng, first_axis=int(initial))
+        starts = project(levels, starts, problem.lower, problem.upper, range(initial, 1 + problem.n), rng)
+        starts[:, 0] = np.clip(starts[:, 0], 0, problem.time)
         widths = (problem.upper - problem.lower)[problem.space]
         distances = 10 ** rng.uniform(-4, -0.5, (share, 1)) * (rng.random((share, 1)) < 0.5)
         starts[:, problem.space] += distances * widths * rng.standard_normal((share, problem.n))
@@ -40,28 +42,30 @@ def feature_points(problem: Problem, count: int, rng: np.random.Generator) -> Ar
     return np.concatenate(found)
 
 
-def feature_levels(problem: Problem, roots: list[Expr]) -> list[Expr]:
-    """Functions of ``(t, x)`` that vanish, or are least, on the kinks and narrow features of ``roots``."""
+def feature_levels(roots: list[Expr], moving: int = -1) -> list[Expr]:
+    """Functions that vanish, or are least, on the kinks and narrow features of ``roots``.
+
+    Only those are kept that depend on an input whose bit is set in ``moving``.
+    """
     levels: list[Expr] = []
     for expr in ordered(roots):
         if (level := switch(expr)) is not None:
             levels.append(level)
         elif can_localise(expr):
             levels.extend(expr.args)
-    moving = (2 << problem.n) - 1
     return [level for level in dict.fromkeys(levels) if level.inputs & moving]
 
 
 def project(
-    problem: Problem, levels: list[Expr], points: Array, rng: np.random.Generator, first_axis: int = 1
+    levels: list[Expr], points: Array, lower: Array, upper: Array, along: range, rng: np.random.Generator
 ) -> Array:
-    """Move each point by Newton steps towards the zeros of one random level, then of another."""
+    """Move each point ``along`` these axes by Newton steps towards one random level's zeros, then another's."""
     if len(levels) > _MOST_LEVELS:
         levels = [levels[index] for index in rng.permutation(len(levels))[:_MOST_LEVELS]]
-    axes = slice(first_axis, 1 + problem.n)
-    roots = [part for level in levels for part in (level, *gradient(level, range(problem.d)[axes]))]
-    program = compile_program(roots, problem.d)
-    widths = (problem.upper - problem.lower)[axes]
+    axes = slice(along.start, along.stop)
+    roots = [part for level in levels for part in (level, *gradient(level, along))]
+    program = compile_program(roots, len(lower))
+    widths = (upper - lower)[axes]
     points = points.copy()
     for _ in range(2):
         chosen = rng.integers(len(levels), size=len(points))
@@ -74,7 +78,6 @@ def project(
             with np.errstate(all="ignore"):
                 moves = -picked[:, :1] * slopes / np.einsum("ij,ij->i", slopes, slopes)[:, None] * widths
             points[rows, axes] += np.where(np.isfinite(moves), moves, 0)
-            points[:, 0] = np.clip(points[:, 0], 0, problem.time)
     return points
 
 

@@ -34,6 +34,15 @@ class Quadrature:
     """The line that each point lies on. The weights of a line add up to 1."""
     power: float
 
+    def norm(self, errors: Array) -> float:
+        """The ``L^p`` norm of these errors, one for each point."""
+        largest = float(errors.max())
+        if not 0 < largest < np.inf:
+            return largest
+        return largest * float(np.average((errors / largest) ** self.power, weights=self.weights)) ** (
+            1 / self.power
+        )
+
 
 def quadrature(reference: Reference, eps: float, count: int, rng: np.random.Generator) -> Quadrature:
     """A rule of about ``count`` points that resolves errors of size ``eps`` beside the jumps of ``u``."""
@@ -79,6 +88,6 @@ def mean_error(function: Function, rule: Quadrature) -> Measurement:
         return Measurement(largest, point, counts, 0.0, largest)
     by_line = np.bincount(rule.lines, rule.weights * (errors / largest) ** rule.power)
     mean, deviation = float(by_line.mean()), float(by_line.std(ddof=1)) / len(by_line) ** 0.5
-    error = largest * mean ** (1 / rule.power)
+    error = rule.norm(errors)
     upper = largest * (mean + STANDARD_ERRORS * deviation) ** (1 / rule.power)
     return Measurement(error, point, counts, error * deviation / (rule.power * mean), upper)

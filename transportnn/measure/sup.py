@@ -24,6 +24,10 @@ class Survey:
     values: Array
     counts: dict[str, int]
 
+    def norm(self, errors: Array) -> float:
+        """The largest of these errors, one for each point."""
+        return float(errors.max())
+
 
 def survey(reference: Reference, count: int, rng: np.random.Generator) -> Survey:
     """About ``count`` points with their checked solution."""

@@ -129,7 +129,9 @@ def _run(
                 memory[axis * BLOCK + lane] = points[start + lane, axis]
         for row in range(rows):
             floor = 0.0 if row < rows - outputs else -np.inf
-            _neuron(memory, sources, data, indptr[row], indptr[row + 1], bias[row], floor, slots[inputs + row])
+            _neuron(
+                memory, sources, data, indptr[row], indptr[row + 1], bias[row], floor, slots[inputs + row]
+            )
         for output in range(outputs):
             slot = slots[len(slots) - outputs + output]
             for lane in range(count):

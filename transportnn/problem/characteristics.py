@@ -49,7 +49,12 @@ class Flow:
 
 
 def trace(
-    problem: Problem, points: Array, end: Array | float = 0.0, tolerance: float = 1e-11, *, strict: bool = True
+    problem: Problem,
+    points: Array,
+    end: Array | float = 0.0,
+    tolerance: float = 1e-11,
+    *,
+    strict: bool = True,
 ) -> Flow:
     """Follow the characteristic through each point, backwards or forwards, to the time ``end``.
 
@@ -113,17 +118,24 @@ class _System:
     may_pulse: bool
 
 
+def slopes_of(problem: Problem) -> dict[int, Expr]:
+    """The characteristic system: for each state's input number, its derivative in ``s``.
+
+    The states are ``X``, then ``B`` as input ``d`` and the gain as input ``d + 1``, where these vary.
+    """
+    slopes = dict(enumerate(problem.velocity, 1))
+    if problem.decay_rate is not ZERO:
+        slopes[problem.d] = -problem.decay_rate
+    if problem.source is not ZERO:
+        survival = apply("exp", -variable(problem.d)) if problem.d in slopes else ONE
+        slopes[problem.d + 1] = -problem.source * survival
+    return slopes
+
+
 @lru_cache(maxsize=16)
 def _system(problem: Problem) -> _System:
-    slopes, registers = list(problem.velocity), list(range(1, 1 + problem.n))
-    scales = list((problem.upper - problem.lower)[problem.space])
-    decay, gain = problem.d, problem.d + 1
-    if problem.decay_rate is not ZERO:
-        slopes, registers, scales = [*slopes, -problem.decay_rate], [*registers, decay], [*scales, 1.0]
-    if problem.source is not ZERO:
-        survival = apply("exp", -variable(decay)) if problem.decay_rate is not ZERO else ONE
-        slopes, registers = [*slopes, -problem.source * survival], [*registers, gain]
-        scales.append(_source_scale(problem))
+    registers, slopes = zip(*slopes_of(problem).items(), strict=True)
+    scales = np.append(problem.upper - problem.lower, [1.0, _source_scale(problem)])[list(registers)]
     moving = sum(1 << index for index in (0, *registers))
     changing = [expr for expr in ordered(slopes) if expr.inputs & moving]
     levels = [level for level in map(switch, changing) if level is not None]
@@ -131,7 +143,7 @@ def _system(problem: Problem) -> _System:
     program = compile_program([*slopes, signature], problem.d + 2, moving)
     given = ordered([*problem.velocity, problem.damping, problem.source])
     may_pulse = any(can_localise(expr) for expr in given if expr.inputs & moving)
-    return _System(program, np.array(registers, dtype=np.uint64) * np.uint64(LANES), np.array(scales), may_pulse)
+    return _System(program, np.array(registers, dtype=np.uint64) * np.uint64(LANES), scales, may_pulse)
 
 
 def _source_scale(problem: Problem) -> float:

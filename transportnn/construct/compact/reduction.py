@@ -1,0 +1,115 @@
+"""Shorter formulas for problems with many parameters.
+
+In a long sum ``Σ c_j(η) φ_j(t, x)`` a few of the ``φ_j`` often span the others well enough. The sum
+then keeps only those, with coefficients that mix the ``c_j`` and are computed once. A term that is
+too small to matter goes the same way. How many are kept is decided by the measured effect on ``u``.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from transportnn.arrays import Array
+from transportnn.construct.compact.task import Task
+from transportnn.errors import InputError
+from transportnn.problem.characteristics import trace
+from transportnn.problem.expression import ONE, Expr, factors, linear, ordered, product, substitute, terms
+from transportnn.problem.problem import Problem
+from transportnn.problem.program import evaluate
+from transportnn.problem.reference import value_along
+
+_LONG_SUM = 4  # Terms.
+_POINTS = 2048
+_MOST_TRIALS = 24
+
+
+def separate(expr: Expr, moving: int) -> dict[Expr, Expr]:
+    """``expr = Σ c φ`` as ``{φ: c}``, where no ``c`` depends on an input whose bit is set in ``moving``."""
+    offset, parts = terms(expr)
+    sums: dict[Expr, list[tuple[float, Expr]]] = {ONE: [(offset, ONE)]} if offset else {}
+    for scale, term in parts:
+        pairs = factors(term)[1]
+        shape = product(pair for pair in pairs if pair[0].inputs & moving)
+        sums.setdefault(shape, []).append((scale, product(p for p in pairs if not p[0].inputs & moving)))
+    return {shape: linear(pairs) for shape, pairs in sums.items()}
+
+
+def reduced(task: Task, share: float) -> Problem:
+    """A problem with shorter sums, whose solution is within ``share * eps`` of the true one."""
+    problem = task.reference.problem
+    plain = replace(problem, damping=problem.decay_rate, conservative=False)
+    roots = [*plain.velocity, plain.damping, plain.source]
+    moving = (2 << problem.n) - 1
+    sums = {expr: separate(expr, moving) for expr in ordered(roots) if len(expr.args) >= _LONG_SUM}
+    sums = {expr: parts for expr, parts in sums.items() if expr.op == "linear" and len(parts) > _LONG_SUM}
+    if not sums:
+        return plain
+    samples, visited = task.yardstick.samples, task.points(_POINTS)
+    times = visited[:, 0] * np.clip(task.rng.uniform(-0.3, 1.2, len(visited)), 0, 1)
+    visited[:, problem.space] = trace(problem, visited, times, 1e-4).position
+    visited[:, 0] = times
+    bases = {expr: _basis(parts, visited) for expr, parts in sums.items()}
+    levels = np.unique(np.concatenate([basis.residuals for basis in bases.values()]))[::-1]
+
+    def attempt(level: float) -> Problem | None:
+        shorter = substitute(roots, {expr: basis.shortened(level) for expr, basis in bases.items()})
+        trial = replace(plain, velocity=tuple(shorter[:-2]), damping=shorter[-2], source=shorter[-1])
+        try:
+            flow = trace(trial, samples.points, 0.0, task.reference.tolerance)
+            return trial if task.norm(value_along(trial, samples.points, flow)) <= share * task.eps else None
+        except InputError:  # So short a sum lets characteristics go where the formulas fail.
+            return None
+
+    # Short sums are cheap to try, so come from that side, and then bisect.
+    best, failed, passed = plain, -1, len(levels)
+    for _ in range(_MOST_TRIALS):
+        if passed - failed <= 1:
+            break
+        index = min(2 * failed + 2, (failed + passed) // 2)
+        if trial := attempt(levels[index]):
+            best, passed = trial, index
+        else:
+            failed = index
+    return best
+
+
+@dataclass(frozen=True, eq=False)
+class _Basis:
+    """A pivoted QR factorisation of the shapes of one sum, each scaled by the size of its coefficient."""
+
+    shapes: list[Expr]
+    coefficients: list[Expr]
+    sizes: Array
+    pivots: list[int]
+    triangle: Array
+    residuals: Array
+    """What is left out after each pivot, as a share of the whole sum."""
+
+    def shortened(self, level: float) -> Expr:
+        count = 1 + int(np.argmax(self.residuals <= level))
+        kept = self.pivots[:count]
+        mixing = np.linalg.solve(self.triangle[:count, kept], self.triangle[:count])
+        mixing *= self.sizes[kept, None] / self.sizes
+        mixing[:, kept] = np.eye(count)
+        mixed = (linear(zip(row.tolist(), self.coefficients, strict=True)) for row in mixing)
+        return linear((1.0, c * self.shapes[pivot]) for c, pivot in zip(mixed, kept, strict=True))
+
+
+def _basis(parts: dict[Expr, Expr], points: Array) -> _Basis:
+    parts = {ONE: ONE * 0} | parts  # The constant costs nothing, so it is always the first pivot.
+    sizes = np.abs(evaluate(list(parts.values()), points)).max(axis=1)
+    sizes = np.where(sizes > 0, sizes, 1e-9 * sizes.max())
+    columns = np.nan_to_num(evaluate(list(parts), points), posinf=0, neginf=0) * sizes[:, None]
+    norms = np.linalg.norm(columns, axis=1)
+    whole, pivot = norms.sum(), 0
+    pivots, triangle, residuals = [], [], []
+    while norms.sum() > 1e-13 * whole and len(pivots) < min(len(parts), len(points) // 8):
+        direction = columns[pivot] / norms[pivot]
+        pivots.append(pivot)
+        triangle.append(columns @ direction)
+        columns -= np.outer(triangle[-1], direction)
+        norms = np.linalg.norm(columns, axis=1)
+        residuals.append(norms.sum() / whole)
+        pivot = int(norms.argmax())
+    residuals[-1] = 0.0
+    return _Basis(list(parts), list(parts.values()), sizes, pivots, np.array(triangle), np.array(residuals))

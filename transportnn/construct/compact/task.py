@@ -1,0 +1,51 @@
+"""What the stages of one compact build share."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from transportnn.arrays import Array
+from transportnn.measure.error import Yardstick
+from transportnn.measure.sup import Survey
+from transportnn.problem.expression import Expr
+from transportnn.problem.reference import Reference
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """A tolerance, and the samples of the solution that the construction may look at."""
+
+    reference: Reference
+    eps: float
+    yardstick: Yardstick
+    order: Array
+    """The samples' rows: those found to be hard first, then the rest at random. Any prefix is fair."""
+    rng: np.random.Generator
+
+    def points(self, most: int) -> Array:
+        """At most this many of the sample points."""
+        return self.yardstick.samples.points[self.order[:most]]
+
+    def norm(self, values: Array) -> float:
+        """The distance from the solution of these values, one for each sample."""
+        samples = self.yardstick.samples
+        return samples.norm(np.nan_to_num(np.abs(values - samples.values), nan=np.inf))
+
+    def including(self, points: Array) -> "Task":
+        """The task with further samples, at which an earlier attempt went wrong."""
+        samples = self.yardstick.samples
+        if not isinstance(samples, Survey):
+            return self
+        values = np.concatenate([samples.values, self.reference(points)])
+        samples = replace(samples, points=np.concatenate([samples.points, points]), values=values)
+        order = np.concatenate([np.arange(len(self.order), len(values)), self.order])
+        return replace(self, yardstick=replace(self.yardstick, samples=samples), order=order)
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A formula for ``u`` from a front end, in exact arithmetic."""
+
+    method: str
+    output: Expr
+    summary: str
