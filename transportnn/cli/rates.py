@@ -94,7 +94,7 @@ def command(
         click.echo(f"Index: {published.index}")
     failed = [(record.problem, study) for record, _ in reports for study in record.studies if study.failed]
     if faults := [*(f"{name}, {study.method}: {study.reason}" for name, study in failed), *published.faults]:
-        refused = any(gap.cause == "refused" for _, study in failed for gap in study.gaps)
+        refused = any(study.refusal for _, study in failed)
         raise (InputError if refused else TransportError)("\n".join(faults))
 
 

@@ -11,9 +11,9 @@ from transportnn.report import numbers
 # Okabe and Ito's colours for colour-blind readers, less the yellow, which is faint on white.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^Dv<>PX"
-_FEW_DECADES = 2.2  # Below this, powers of ten alone would leave an axis with two labels or fewer.
+_FEW_DECADES = 1.9  # Below this, powers of ten alone could leave an axis with one label.
 _LEAST_SPAN = 6.0  # The ratio of an axis's ends that always takes in two of the ticks at 1, 2 and 5.
-_PLAIN = (0.01, 1e6)  # Between these, a label such as 2,000 is easier than 2×10³.
+_PLAIN = (0.001, 1e6)  # Between these, a label such as 2,000 is easier than 2×10³.
 
 
 def series_style(position: int) -> dict[str, Any]:

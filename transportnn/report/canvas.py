@@ -24,6 +24,8 @@ _STYLE: dict[str, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.limits": (-3, 4),
+    "figure.constrained_layout.w_pad": 0.09,
+    "figure.constrained_layout.h_pad": 0.06,
     "grid.color": "#e4e4e4",
     "legend.frameon": False,
     "text.parse_math": False,  # A user's name with dollar signs stays text.
@@ -39,10 +41,15 @@ def canvas(height: float) -> Iterator[Figure]:
         yield Figure(figsize=(_WIDTH, height), dpi=_DPI, layout="constrained")
 
 
-def png(figure: Figure) -> bytes:
-    """The figure in 256 colours, which takes a third of the bytes. Call it inside `canvas`."""
+def png(figure: Figure, *, palette: bool = True) -> bytes:
+    """The figure as a PNG file. Call it inside `canvas`.
+
+    A ``palette`` of 256 colours saves more than half the bytes, but shows as bands in a colour map.
+    """
     pixels, size = FigureCanvasAgg(figure).print_to_buffer()
     image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
+    if palette:
+        image = image.quantize(method=Image.Quantize.MAXCOVERAGE)
     file = io.BytesIO()
-    image.quantize(method=Image.Quantize.MAXCOVERAGE).save(file, "png", dpi=(_DPI, _DPI))
+    image.save(file, "png", dpi=(_DPI, _DPI))
     return file.getvalue()

@@ -88,7 +88,7 @@ def print_check(comparison: Comparison) -> None:
 
 def print_table(heading: str, table: Table, remarks: Sequence[str] = ()) -> None:
     """A table on standard output that fits 80 columns."""
-    grid = rich.table.Table(box=rich.box.SIMPLE_HEAD, padding=0, collapse_padding=True, show_edge=False)
+    grid = rich.table.Table(box=rich.box.SIMPLE_HEAD, padding=(0, 1, 0, 0), pad_edge=False, show_edge=False)
     for column in table.columns:
         grid.add_column(
             Text(one_line(column.heading)), justify="right" if column.show else "left", overflow="fold"

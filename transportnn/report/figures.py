@@ -36,7 +36,7 @@ def weights_figure(studies: Sequence[Study]) -> bytes:
             axes.grid()
             logarithmic(axes, "xy")
             handles = axes.get_legend_handles_labels()[0]
-            guide = "the bound, through the first run" if of_paper else "the fit c ln(1/ε)^q"
+            guide = "the bound, through the first run" if of_paper else "the fit by a power q of ln(1/ε)"
             if len(axes.lines) > len(handles):
                 handles.append(Line2D([], [], color=FAINT, label=guide, **_GUIDE))
             axes.legend(handles=handles, loc="upper center", bbox_to_anchor=(0.5, -0.17))

@@ -1,6 +1,8 @@
 """The first screen of a report: what is claimed, whether it held, and how large the networks are."""
 
+import math
 from collections.abc import Sequence
+from fractions import Fraction
 
 from transportnn.construct.paper.claim import Claim
 from transportnn.problem.problem import Problem
@@ -10,6 +12,7 @@ from transportnn.report.tables import finest
 from transportnn.study.record import Study
 from transportnn.study.verdict import PAPER_METHODS
 
+_LARGEST_DENOMINATOR = 20  # An exponent is a ratio such as d/k, unless it comes from r.
 _VERDICTS = {
     "confirmed": "is confirmed",
     "violated": "is violated",
@@ -29,17 +32,19 @@ def bound(claim: Claim, method: str) -> str:
     """The bound that ``claim`` stands for, and the values of its letters."""
     if claim.predicted is None:
         return "The paper gives no rate for this problem."
-    r = "∞" if claim.r is None else f"{claim.r:.3g}"
-    letters = (
-        f"d = {claim.d} and k = {claim.k}"
-        if method == "direct"
-        else f"d = {claim.d}, k = {claim.k} and r = {r}"
-    )
+    fraction = Fraction(claim.predicted).limit_denominator(_LARGEST_DENOMINATOR)
+    power = fraction if math.isclose(fraction, claim.predicted) else f"{claim.predicted:.3g}"
     return (
-        f"With {letters}, the bounds of {claim.label} are "
-        rf"$`W \le c\,\varepsilon^{{-{claim.predicted:.3g}}}\,(\ln(1/\varepsilon) + 1)`$ weights and "
+        f"With {_letters(claim, method)}, the bounds of {claim.label} are "
+        rf"$`W \le c\,\varepsilon^{{-{power}}}\,(\ln(1/\varepsilon) + 1)`$ weights and "
         rf"$`L \le c\,(\ln(1/\varepsilon) + 1)`$ layers. {for_markdown(claim.note or '')}"
     ).strip()
+
+
+def _letters(claim: Claim, method: str) -> str:
+    if method == "direct":
+        return f"d = {claim.d} and k = {claim.k}"
+    return f"d = {claim.d}, k = {claim.k} and r = {'∞' if claim.r is None else f'{claim.r:.3g}'}"
 
 
 def _finding(problem: Problem, study: Study) -> str:
@@ -48,7 +53,13 @@ def _finding(problem: Problem, study: Study) -> str:
         if study.theorem is None:
             return f"**The paper claims no rate here.** {reason}"
         subject = f"The bound of {study.claim.label}" if study.theorem[0].isalpha() else study.claim.label
-        return f"**{subject} {_VERDICTS[study.verdict]}** with k = {study.smoothness}. {reason}"
+        if study.verdict == "confirmed":
+            first, last = (numbers.tolerance(study.fitted[end].eps) for end in (0, -1))
+            reason = (
+                f"From ε = {first} to {last} the weights of its network grow with slope {study.slope:.2f}, "
+                f"against the exponent {study.predicted:.2f}."
+            )
+        return f"**{subject} {_VERDICTS[study.verdict]}** for {_letters(study.claim, study.method)}. {reason}"
     if run is None or study.failed:
         return f"**The compact construction `{study.method}` did not meet every tolerance.** {reason}"
     norm = "sup" if problem.norm is None else f"mean L<sup>{problem.norm:g}</sup>"

@@ -1,14 +1,15 @@
 """The index that compares every report in a folder."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from transportnn.errors import InputError
 from transportnn.files import reading, write_atomically
-from transportnn.report import sections
+from transportnn.report import numbers, sections
 from transportnn.report.ownership import free_path
-from transportnn.report.table import Link
-from transportnn.report.tables import summary_table
+from transportnn.report.table import Column, Link, Table
+from transportnn.report.tables import finest, summary_table
 from transportnn.study.record import RATES_FILE, REPORT_FILE, SWEEP_PAGE, Record, Study, read_json
 from transportnn.study.verdict import PAPER_METHODS
 
@@ -23,19 +24,18 @@ _RATE_KEYS = (
     "slope_low,slope_high",
     "verdict",
 )
-_SIZE_KEYS = ("problem", "d", "method", "eps", "error", "weights", "layers", "slope", "q")
 
 
 def write_index(out: Path) -> Path:
     """Write the index from the records on disk, so that it keeps the problems that were not rerun."""
-    studies: list[tuple[Link, Study]] = []
-    unreadable = []
+    records, unreadable = {}, []
     for path in sorted(out.glob(f"*/{RATES_FILE}")):
         link = Link(path.parent.name, f"{path.parent.name}/{REPORT_FILE}")
         try:
-            studies += [(link, study) for study in read_json(path, Record).studies]
+            records[link] = read_json(path, Record)
         except InputError:
             unreadable.append(link)
+    studies = [(link, study) for link, record in records.items() for study in record.studies]
     sweeps = [
         Link(path.parent.name, f"{path.parent.name}/{path.name}")
         for path in sorted(out.glob(f"*/{SWEEP_PAGE}"))
@@ -49,10 +49,10 @@ def write_index(out: Path) -> Path:
         f"{sections.PAPER}. Every error is measured on samples, not proved. Each problem's report has the "
         "equation, all runs and the figures.",
         *_theorem_sections(studies),
-        *_compact_section([(link, study) for link, study in studies if study.method not in PAPER_METHODS]),
+        *_compact_section(records),
         *_list_section("Sweeps", sweeps),
         *_list_section(f"Reports whose {RATES_FILE} could not be read", unreadable),
-        "The tables are also in [CSV]({}) and [LaTeX]({}).".format(*downloads) if downloads else "",
+        "Every study is summed up in [CSV]({}) and [LaTeX]({}).".format(*downloads) if downloads else "",
     ]
     return _write(out, Path("README.md"), sections.page(blocks))
 
@@ -61,9 +61,8 @@ def _theorem_sections(studies: Sequence[tuple[Link, Study]]) -> list[str]:
     introductions = {
         "paper": [
             "## Do the theorems hold?",
-            "The networks of the proofs (`paper`). The *slope* is that of ln(W / (ln(1/ε) + 1)) against "
-            "ln(1/ε), for W weights, and the theorem bounds it by the *exponent*. A verdict judges one "
-            "construction over the tolerances that were run.",
+            f"The networks of the proofs (`paper`). {sections.SLOPE} The theorem bounds it by the *exponent*. "
+            "A verdict judges one construction over the tolerances that were run.",
         ],
         "direct": [
             "## The curse of dimension",
@@ -77,15 +76,37 @@ def _theorem_sections(studies: Sequence[tuple[Link, Study]]) -> list[str]:
     return blocks
 
 
-def _compact_section(studies: Sequence[tuple[Link, Study]]) -> list[str]:
-    if not studies:
+def _compact_section(records: Mapping[Link, Record]) -> list[str]:
+    compact = [
+        (link, record.document.get("norm"), study)
+        for link, record in records.items()
+        for study in record.studies
+        if study.method not in PAPER_METHODS
+    ]
+    if not compact:
         return []
-    faulty = dict.fromkeys(link.markdown() for link, study in studies if study.failed)
+    decades = {run.eps for *_, study in compact for run in study.runs if math.log10(run.eps).is_integer()}
+    shown = sorted(decades | {run.eps for *_, study in compact if (run := finest(study))}, reverse=True)
+    columns = [
+        Column("Problem", "problem"),
+        Column("d", "d", str),
+        Column("Norm", "norm"),
+        Column("Method", "method"),
+    ]
+    columns += [Column(f"ε = {numbers.tolerance(eps)}", repr(eps), numbers.count) for eps in shown]
+    rows = []
+    for link, norm, study in compact:
+        weights = {run.eps: run.weights for run in study.runs if run.met}
+        q = study.polylog_fit.slope if study.polylog_fit else None
+        rows.append(
+            [link, study.claim.d, f"L^{norm}" if norm else "sup", study.method, *map(weights.get, shown), q]
+        )
+    faulty = dict.fromkeys(link.markdown() for link, _, study in compact if study.failed)
     return [
         "## How small can the networks be?",
-        "The compact networks, each at the smallest tolerance that it met. The fit of q is to "
-        "W ≈ c ln(1/ε)<sup>q</sup>. The theorems are not about these networks.",
-        summary_table(studies).only(_SIZE_KEYS).markdown(),
+        "The weights of the compact networks, each with a measured error of at most ε, and the exponent of "
+        "the fit W ≈ c ln(1/ε)<sup>q</sup>. The theorems are not about these networks.",
+        Table([*columns, Column("q", "q", numbers.exponent)], rows).markdown(),
         f"**A tolerance was missed, or a run failed,** for {', '.join(faulty)}." if faulty else "",
     ]
 

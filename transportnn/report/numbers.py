@@ -2,7 +2,8 @@
 
 SUPERSCRIPTS = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISED = str.maketrans("-0123456789", SUPERSCRIPTS)
-_LONGEST_COUNT = 10**7  # Beyond this, digits are harder to compare than exponents.
+LONGEST_COUNT = 10**7
+"""Beyond this, digits are harder to compare than exponents."""
 
 
 def power_of_ten(exponent: float) -> str:
@@ -27,7 +28,7 @@ def tolerance(eps: float) -> str:
 
 def count(number: int) -> str:
     """``2,307``, or ``3.81×10⁷``."""
-    return f"{number:,}" if number < _LONGEST_COUNT else scientific(number)
+    return f"{number:,}" if number < LONGEST_COUNT else scientific(number)
 
 
 def exponent(value: float) -> str:

@@ -36,7 +36,7 @@ _METHODS = {
     "spectral": "A compact network that expands the smooth maps of the flow in Chebyshev polynomials.",
     "auto": "At each tolerance, the smallest compact network that met it.",
 }
-_SLOTS = "Its weights count every coefficient's slot, which bounds the non-zero ones from above."
+_SLOTS = "The weights count every coefficient's slot, which bounds the non-zero ones from above."
 
 
 def stem(study: Study) -> str:
@@ -69,7 +69,7 @@ def rates_page(findings: Findings, figures: Collection[str]) -> bytes:
         blocks += ["## Error and depth", f"![The error against ε, and the depth against 1/ε]({ERROR_FIGURE})"]
         if any(run.error == 0 for study in record.studies for run in study.runs):
             blocks.append("An error of exactly zero has no place on the logarithmic axis.")
-    blocks += sections.sampling(problem, [run for study in record.studies for run in study.runs])
+    blocks += sections.sampling(problem, {label(study): study.runs for study in record.studies})
     blocks += sections.reproduction(problem, "rates", _options(record), record.settings)
     blocks.append(
         f"[{RATES_FILE}]({RATES_FILE}) holds every number. The first table is also in {_downloads(SUMMARY)}."
@@ -79,8 +79,8 @@ def rates_page(findings: Findings, figures: Collection[str]) -> bytes:
 
 def _reading_guide(problem: Problem, record: Record) -> str:
     guide = (
-        f"The inputs are t, n = {problem.n} of space and D = {problem.d - problem.n - 1} parameters, so "
-        f"d = {problem.d}. The *slope* is that of ln(W / (ln(1/ε) + 1)) against ln(1/ε), for W weights. "
+        f"A network has d = {problem.d} inputs: t, the coordinates (n = {problem.n}) and the parameters "
+        f"(D = {problem.d - problem.n - 1}). {sections.SLOPE} "
         f"The theorems of {sections.PAPER}, bound it by the *exponent*, which depends on d, on the "
         "smoothness k of the velocity, and on the rate r at which networks approximate the initial data. "
         "Finite data cannot prove a bound with an unknown constant: a verdict judges one construction over "
@@ -97,7 +97,7 @@ def _study_section(study: Study) -> list[str]:
         blocks.append(f"{_METHODS[study.method]} {headline.bound(study.claim, study.method)}")
     else:
         unrolled = any(run.method == "unrolled" for run in study.runs)
-        depth = " The depth of an `unrolled` network grows faster than ln(1/ε)." if unrolled else ""
+        depth = " The depth of `unrolled` is not bounded by a multiple of ln(1/ε)." if unrolled else ""
         blocks.append(_METHODS[study.method] + depth)
     blocks.append(f"**Verdict: {study.verdict}.** {for_markdown(study.reason)}")
     if study.runs:

@@ -18,6 +18,7 @@ PAPER = (
     "F. Laakmann and P. Petersen, *Efficient Approximation of Solutions of Parametric Linear Transport "
     "Equations by ReLU DNNs*"
 )
+SLOPE = "The *slope* is that of ln(W / (ln(1/ε) + 1)) against ln(1/ε), for W weights."
 
 _SAMPLE_KINDS = {
     "grid": "a tensor grid",
@@ -26,6 +27,7 @@ _SAMPLE_KINDS = {
     "features": "kinks and narrow features of the data, carried forward by the flow",
     "extremes": "corners of the parameter box at which the solution is extreme",
     "climb": "steps of a local search from the worst of the other points",
+    "cell phases": "a search over positions within the cells of Theorem 2.6",
     "slice": "the slice in the figure",
 }
 _GAPS = {
@@ -51,8 +53,8 @@ def gap_sentence(gap: Gap) -> str:
     return f"{_GAPS[gap.cause]} {gap.reason}"
 
 
-def sampling(problem: Problem, runs: Sequence[Run]) -> list[str]:
-    """How the errors of ``runs`` were sampled."""
+def sampling(problem: Problem, groups: Mapping[str, Sequence[Run]]) -> list[str]:
+    """How the errors were sampled, with the number of points for each named group of runs."""
     if problem.norm is None:
         method = (
             "An error is the largest difference that was found between the network and the solution, on the "
@@ -69,18 +71,18 @@ def sampling(problem: Problem, runs: Sequence[Run]) -> list[str]:
         "The solution comes from characteristics, to a hundredth of ε. The points are drawn from the seed, "
         "apart from any that the construction used."
     )
-    kinds = dict.fromkeys(kind for run in runs for kind in run.samples)
-    counts = {kind: [run.samples.get(kind, 0) for run in runs] for kind in kinds}
-    columns = [
-        Column("Sample", "kind"),
-        *(Column(f"{end} in a run", end, numbers.count) for end in ("Fewest", "Most")),
+    kinds = dict.fromkeys(kind for runs in groups.values() for run in runs for kind in run.samples)
+    columns = [Column("Points in a run", "kind"), *(Column(name, name, str) for name in groups)]
+    rows = [
+        [_SAMPLE_KINDS.get(kind, kind), *(_counts(kind, runs) for runs in groups.values())] for kind in kinds
     ]
-    rows = [[_SAMPLE_KINDS.get(kind, kind), min(found), max(found)] for kind, found in counts.items()]
-    return [
-        "## How the error was measured",
-        f"{method} {reference}",
-        Table(columns, rows).markdown() if rows else "",
-    ]
+    table = Table(columns, rows).trimmed().markdown() if rows else ""
+    return ["## How the error was measured", f"{method} {reference}", table]
+
+
+def _counts(kind: str, runs: Sequence[Run]) -> str | None:
+    counts = sorted({run.samples.get(kind, 0) for run in runs})
+    return " to ".join(map(numbers.count, dict.fromkeys([counts[0], counts[-1]]))) if any(counts) else None
 
 
 def problem_file(problem: Problem) -> dict[str, bytes]:

@@ -47,7 +47,7 @@ def draw_slice(inputs: Sequence[str], plane: Slice) -> bytes:
         for image, above, aspect in ((images[0], row[:2], 44), (images[2], row[2:], 21)):
             figure.colorbar(image, ax=above, location="bottom", aspect=aspect, ticks=MaxNLocator(4))
         figure.suptitle(_caption(inputs, plane), fontsize="medium")
-        return png(figure)
+        return png(figure, palette=False)
 
 
 def _caption(inputs: Sequence[str], plane: Slice) -> str:

@@ -128,7 +128,7 @@ def _page(sweep: Sweep, steps: Sequence[Step], table: Table) -> bytes:
     options = ["--eps", repr(sweep.eps), "--method", sweep.method]
     options += ["--smoothness", str(sweep.smoothness), "--seed", str(sweep.seed)]
     values = {sweep.constant: ",".join(str(step.value) for step in steps)}
-    blocks += sections.sampling(problem, runs)
+    blocks += sections.sampling(problem, {sweep.method: runs})
     blocks += sections.reproduction(problem, "sweep", options, {**values, **sweep.settings})
     blocks.append(
         "[sweep.json](sweep.json) holds every number. The table is also in [CSV](sweep.csv) and "

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import pairwise
 
 from transportnn.report import numbers
@@ -69,7 +70,13 @@ def runs_table(study: Study) -> Table:
         finer.eps: math.log(finer.weights / coarser.weights) / math.log(coarser.eps / finer.eps)
         for coarser, finer in pairwise(study.fitted)
     }
-    columns = (EPS, *RUN_COLUMNS, Column("Rate", "rate", numbers.exponent), Column("Built by", "method"))
+    # One form down the whole column.
+    huge = any(run.weights >= numbers.LONGEST_COUNT for run in study.runs)
+    sizes = [
+        replace(column, show=numbers.scientific) if huge and column.key in ("weights", "neurons") else column
+        for column in RUN_COLUMNS
+    ]
+    columns = (EPS, *sizes, Column("Rate", "rate", numbers.exponent), Column("Built by", "method"))
     rows = [
         [run.eps, *run_values(run), rates.get(run.eps), None if run.method == study.method else run.method]
         for run in study.runs

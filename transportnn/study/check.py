@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from transportnn.errors import InputError
 from transportnn.study.baseline import Baseline
 from transportnn.study.rates import carry_out
 from transportnn.study.record import Run, Study
@@ -49,6 +50,9 @@ def check(
     findings = carry_out([baseline.plan for baseline in baselines], workers, progress, with_slices=False)
     comparisons = []
     for baseline, found in zip(baselines, findings, strict=True):
+        for study in found.record.studies:
+            if study.refusal:
+                raise InputError(f"{baseline.path}: a recorded study cannot be run. {study.refusal}")
         pairs = list(zip(baseline.record.studies, found.record.studies, strict=True))
         changes = tuple(change for pair in pairs for change in regressions(*pair))
         smaller = sum(new.weights < old.weights for pair in pairs for old, new in _matching_runs(*pair))

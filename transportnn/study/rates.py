@@ -6,6 +6,7 @@ from typing import Any
 
 from transportnn import __version__
 from transportnn.construct.paper.claim import Claim, claim
+from transportnn.errors import InputError
 from transportnn.problem.admissible import check_problem
 from transportnn.problem.problem import Problem
 from transportnn.study.conclusion import conclude
@@ -63,9 +64,14 @@ def rates(
     ``eps`` is a list, or text as for ``--eps``. The runs go to local processes, or to the Dask
     cluster at the address ``scheduler``. No file is written.
     """
+    if smoothness < 1:
+        raise InputError(f"The smoothness must be at least 1, not {smoothness}.")
     plan = Plan(problem, tolerances(eps), ((method, smoothness),), seed)
     with Workers(scheduler) as workers:
-        return carry_out([plan], workers, with_slices=False)[0].record.studies[0]
+        (study,) = carry_out([plan], workers, with_slices=False)[0].record.studies
+    if study.refusal:
+        raise InputError(study.refusal)
+    return study
 
 
 def studies_of(methods: Iterable[str], smoothness: Sequence[int]) -> tuple[tuple[str, int], ...]:
@@ -89,7 +95,7 @@ def carry_out(
 def _outline(plan: Plan, method: str, smoothness: int, with_slices: bool) -> _Outline:
     claimed, parcel = claim(plan.problem, method, smoothness), Parcel.of(plan.problem)
     of_paper = method in PAPER_METHODS
-    if of_paper and claimed.theorem is None:  # With no theorem there is no proof to follow.
+    if of_paper and claimed.predicted is None:  # With no bound there is no proof to follow.
         return _Outline(method, smoothness, claimed, [])
     # Beyond the largest tolerance, the patches of Theorem 2.6 are finer than a picture shows.
     sliced = {plan.eps[0], plan.eps[0 if of_paper else -1]} if with_slices else set()

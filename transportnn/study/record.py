@@ -102,6 +102,11 @@ class Study:
         return [run for run in self.runs if run.unfit is None]
 
     @property
+    def refusal(self) -> str | None:
+        """What a run found wrong with the input, if one did."""
+        return next((gap.reason for gap in self.gaps if gap.cause == "refused"), None)
+
+    @property
     def failed(self) -> bool:
         """Whether a theorem or tolerance was violated, or a run that should have been made was not."""
         return self.verdict == "violated" or any(gap.is_fault for gap in self.gaps)

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from transportnn.study.record import Gap
 from transportnn.study.run import Ladders, Task, climb_ladders, perform
 from transportnn.study.verdict import PAPER_METHODS
@@ -32,7 +34,8 @@ def complete(
 
 
 def _do(task: Task | Ladders) -> Any:
-    return perform(task) if isinstance(task, Task) else climb_ladders(task)
+    with threadpool_limits(1, "blas"):  # Its threads would compete with the other workers.
+        return perform(task) if isinstance(task, Task) else climb_ladders(task)
 
 
 def _longest_first(task: Task | Ladders) -> tuple[float, bool]:
