@@ -112,6 +112,7 @@ def test_formulas_have_their_value_at_each_point(formula, expected):
         ("x/0", "not a finite number"),
         ("1/(1/0)", "not a finite number"),
         ("sum(1/j, j, 0, 1)", "at j = 0"),
+        ("(-2)^x", "positive base"),
         ("9^9^9", "not a finite number"),
         ("sum(x, j, 1, 1e300)", "limit of"),
         ("(" * 1000 + "x" + ")" * 1000, "nests deeper"),
@@ -141,25 +142,24 @@ def test_a_long_sum_does_not_count_as_nesting():
     assert lowered(" + ".join(["x"] * 5000)) is lowered("5000*x")
 
 
-def _compound(parts):
-    functions = st.sampled_from(UNARY_FUNCTIONS)
-    operators = st.sampled_from(["+", "-", "*", "/"])
-    comparison = st.builds("{} {} {}".format, parts, st.sampled_from(["<", "<=", ">", ">="]), parts)
-    condition = comparison | st.builds(
-        str.format, st.sampled_from(["{} and {}", "{} or not {}"]), comparison, comparison
-    )
-    return st.one_of(
-        st.builds("{} {} {}".format, parts, operators, parts),
-        st.builds("({} {} {})".format, parts, operators, parts),
-        st.builds("-{}".format, parts),
-        st.builds("({})**{}".format, parts, st.sampled_from(["2", "3", "-1", "0.5", "1.5", "y"])),
-        st.builds("{}({})".format, functions, parts),
-        st.builds("{}({}, {})".format, st.sampled_from(["min", "max"]), parts, parts),
-        st.builds("where({}, {}, {})".format, condition, parts, parts),
-    )
+FORMS = [
+    *(f"{{}} {operator} {{}}" for operator in "+-*/"),
+    *(f"({{}} {operator} {{}})" for operator in "+-*/"),
+    *(f"(x*({{}}))**{exponent}" for exponent in ("2", "3", "-1", "0.5", "1.5")),
+    *(f"{function}({{}})" for function in UNARY_FUNCTIONS),
+    *("-{}", "(1 + abs({}))**({})", "min({}, {})", "max({}, {})", "where({} < {}, {}, {})"),
+    *("where({} >= {} and x > y, {}, {})", "where(not {} <= {} or x < t, {}, {})"),
+]
 
 
-FORMULAS = st.recursive(st.sampled_from(["t", "x", "y", "x**2", "pi", "2", "0.3"]), _compound, max_leaves=12)
+@st.composite
+def formulas(draw, depth=3):
+    if depth == 0 or draw(st.integers(0, 3)) == 0:
+        return draw(st.sampled_from(["t", "x", "y", "x**2", "pi", "2", "0.3"]))
+    form = draw(st.sampled_from(FORMS))
+    return form.format(*(draw(formulas(depth - 1)) for _ in range(form.count("{}"))))
+
+
 NUMPY = {name: getattr(np, name) for name in (*UNARY_FUNCTIONS, "pi")}
 NUMPY |= {"min": np.minimum, "max": np.maximum, "where": lambda holds, a, b: np.float64(a if holds else b)}
 
@@ -175,7 +175,7 @@ def by_numpy(formula, point):
 
 
 @QUICK
-@given(FORMULAS)
+@given(formulas())
 def test_random_formulas_agree_with_numpy(formula):
     points = POINTS[:12]
     expected = np.array([by_numpy(formula, point) for point in points])

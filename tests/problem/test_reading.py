@@ -55,6 +55,7 @@ def essence(problem):
 EQUIVALENT = {
     "windows": CLEAN.replace("\n", "\r\n"),
     "byte-order mark": "\ufeff" + CLEAN,
+    "no-break spaces": CLEAN.replace(" ", "\xa0"),
     "utf-16": CLEAN.encode("utf-16"),
     "comments and blank lines": "# A river\n---\n" + CLEAN.replace("\n", "  # note\n\n"),
     "order of keys": CLEAN[CLEAN.index("velocity") :] + CLEAN[: CLEAN.index("velocity")],
@@ -114,6 +115,7 @@ FAULTS = [
     (edited("[-1, 1]", "[-1, 1"), "not valid YAML.*from line 3"),
     (edited("k: 1000", "k: !!python/name:math.pi ''"), "line 8: remove the YAML tag"),
     (CLEAN.encode() + b"title: caf\xe9\n", "Save it as UTF-8"),
+    (CLEAN + r'title: "\UFFFFFFFF"', "line 13: this is not valid YAML"),
     ("# Nothing yet\n", "the file is empty"),
     ("- 1\n", "must hold entries"),
 ]
@@ -164,6 +166,10 @@ def test_a_parameter_with_equal_bounds_is_an_input_that_formulas_see_as_a_consta
 def test_a_definition_is_taken_at_time_zero_in_the_initial_data():
     document = {"time": 1, "space": {"x": [0, 1]}, "define": {"foot": "x - t"}, "velocity": {"x": 1}}
     assert Problem.from_dict(document | {"initial": "foot"}).initial is variable(1)
+
+
+def test_a_title_keeps_its_symbols_and_loses_control_characters(load):
+    assert load(CLEAN + r'title: "=a | $b$\e[red]\ud800"').title == "=a | $b$ [red]"
 
 
 def test_a_dictionary_may_hold_numpy_values():

@@ -2,11 +2,13 @@
 
 import io
 import json
+import os
 import sys
 from pathlib import Path
 
 import click
 
+from transportnn import cores
 from transportnn.cli import options
 
 
@@ -50,6 +52,7 @@ def command(
     """
     if as_json and out is None:
         raise click.UsageError("With --json the values need a file of their own. Give --out.")
+    os.environ.setdefault("POLARS_MAX_THREADS", str(cores.available()))  # Polars reads it on import.
     from transportnn.network.file import load_network
     from transportnn.points.evaluation import evaluate_file
 

@@ -1,6 +1,7 @@
 """A network on a file of points, a block at a time, so that memory does not grow with the file."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
 
@@ -31,7 +32,7 @@ def evaluate_file(
     blocks = read_npy(source, inputs) if _is_npy(source) else read_csv(source, inputs, encoding, decimal)
 
     def results() -> Iterator[tuple[Block, Array]]:
-        for block in blocks:
+        for block in _read_ahead(blocks):
             if fault := network.box.first_fault(block.points, allow_outside, remedy="--allow-outside"):
                 counting = " (counting from 0)" if _is_npy(source) else ""
                 raise InputError(f"{source}, row {block.rows[fault.row]}{counting}: {fault.reason}")
@@ -41,6 +42,15 @@ def evaluate_file(
         return write_csv(target, results(), inputs)
     with atomic_output(target) as file:
         return (write_npy if _is_npy(target) else write_csv)(file, results(), inputs)
+
+
+def _read_ahead(blocks: Iterator[Block]) -> Iterator[Block]:
+    """``blocks``, each read while the one before it is evaluated and written."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, blocks, None)
+        while (block := coming.result()) is not None:
+            coming = reader.submit(next, blocks, None)
+            yield block
 
 
 def _is_npy(path: Path) -> bool:

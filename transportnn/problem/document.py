@@ -1,5 +1,6 @@
 """The shape of a problem: its keys and what each holds, before any formula is read."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -23,6 +24,9 @@ _KEYS = (
     *("initial", "source", "damping", "conservative", "norm"),
 )
 _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_CONTROL = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]"
+)  # These could drive a terminal, or fail to encode.
 _SUP_NORM = ("sup", "max", "inf", ".inf", "infinity", "∞")
 
 
@@ -78,7 +82,7 @@ def as_text(value: Any, key: Key, origin: Origin) -> str:
         raise origin.fault(key, "has no value. Give it a number or a formula.")
     if not isinstance(value, str | Real):
         raise origin.fault(key, "must be a single value. Quote it if it starts with a bracket or a dash.")
-    return " ".join(str(value).split())
+    return " ".join(_CONTROL.sub(" ", str(value)).split())
 
 
 def _entries(

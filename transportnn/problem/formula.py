@@ -107,6 +107,8 @@ def _combine(tree: Tree, args: list[Expr]) -> Expr:
         case "negate":
             return -args[0]
         case "power":
+            if args[0].op == "constant" and args[0].data[0] <= 0 and args[1].op != "constant":
+                raise FormulaError(f"raises {args[0].data[0]:g} to a power that varies. Use a positive base.")
             return args[0] ** args[1]
         case "sqrt":
             return args[0] ** 0.5

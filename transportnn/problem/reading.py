@@ -101,9 +101,18 @@ class _Loader(yaml.BaseLoader):
     """Keeps every scalar as text, so that ``no`` can be a name, and counts what it reads."""
 
     def __init__(self, content: bytes, origin: Origin) -> None:
-        super().__init__(content)
+        super().__init__(content)  # Decodes all of it into the buffer.
+        self.buffer = self.buffer.replace("\N{NO-BREAK SPACE}", " ")  # As pasted from a web page.
         self.origin = origin
         self.nesting = self.composed = self.expanded = self.characters = 0
+
+    def fetch_more_tokens(self) -> None:
+        try:
+            super().fetch_more_tokens()
+        except (ValueError, OverflowError):  # PyYAML lets these escape, as from the escape "\UFFFFFFFF".
+            raise yaml.MarkedYAMLError(
+                problem="a number is too large", problem_mark=self.get_mark()
+            ) from None
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         self.nesting += 1

@@ -1,0 +1,1 @@
+"""Our sizes and times beside those of the alternatives. Run ``python -m benchmarks --help``."""
