@@ -3,7 +3,10 @@
 A command's module imports the numerical code inside its function, so that ``--help`` stays quick.
 """
 
+import atexit
+import gc
 import importlib
+import os
 import signal
 import sys
 from typing import Any
@@ -26,6 +29,7 @@ _MODULES = {
 
 _FAILED, _BAD_INPUT = 1, 2
 _INTERRUPTED = 128 + signal.SIGINT  # As shells report it.
+_OBJECTS_PER_COLLECTION = 50_000  # Importing Numba makes far more than Python's default, and frees none.
 
 
 class _Commands(click.Group):
@@ -67,4 +71,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    # Each of these saves about a twentieth of a quick build.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Constructions use one, so start no more.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)  # The last collection would only free what the system is about to.
     commands(prog_name="transportnn")

@@ -25,13 +25,13 @@ _VERDICTS = {
 def findings(problem: Problem, studies: Sequence[Study]) -> str:
     """A list with the outcome of each study that a reader looks for first."""
     chief = [study for study in studies if study.method != "direct"] or studies
-    return "\n".join(f"- {_finding(problem, study)}" for study in chief)
+    return "\n".join(dict.fromkeys(f"- {_finding(problem, study)}" for study in chief))
 
 
 def bound(claim: Claim, method: str) -> str:
     """The bound that ``claim`` stands for, and the values of its letters."""
     if claim.predicted is None:
-        return "The paper gives no rate for this problem."
+        return ""
     fraction = Fraction(claim.predicted).limit_denominator(_LARGEST_DENOMINATOR)
     power = fraction if math.isclose(fraction, claim.predicted) else f"{claim.predicted:.3g}"
     return (
@@ -51,7 +51,7 @@ def _finding(problem: Problem, study: Study) -> str:
     reason, run = for_markdown(study.reason), finest(study)
     if study.method in PAPER_METHODS:
         if study.theorem is None:
-            return f"**The paper claims no rate here.** {reason}"
+            return f"**No theorem applies.** {reason}"
         subject = f"The bound of {study.claim.label}" if study.theorem[0].isalpha() else study.claim.label
         if study.verdict == "confirmed":
             first, last = (numbers.tolerance(study.fitted[end].eps) for end in (0, -1))

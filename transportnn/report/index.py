@@ -61,8 +61,8 @@ def _theorem_sections(studies: Sequence[tuple[Link, Study]]) -> list[str]:
     introductions = {
         "paper": [
             "## Do the theorems hold?",
-            f"The networks of the proofs (`paper`). {sections.SLOPE} The theorem bounds it by the *exponent*. "
-            "A verdict judges one construction over the tolerances that were run.",
+            f"The networks of the proofs (`paper`). {sections.SLOPE} The theorem bounds it by the "
+            "*exponent*. A verdict judges one construction over the tolerances that were run.",
         ],
         "direct": [
             "## The curse of dimension",

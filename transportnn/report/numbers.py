@@ -18,7 +18,7 @@ def scientific(value: float) -> str:
     '8.12×10⁻⁴'
     """
     digits, _, exponent = f"{value:.2e}".partition("e")
-    return f"{digits}×{power_of_ten(int(exponent))}" if value and exponent else f"{value:g}"
+    return f"{digits}×{power_of_ten(int(exponent))}" if exponent and int(exponent) else f"{value:z.3g}"
 
 
 def tolerance(eps: float) -> str:

@@ -31,7 +31,7 @@ _SUMMARY_KEYS = (
 )
 _METHODS = {
     "paper": "The network of the theorem's proof: one for the initial data, composed with one for the flow.",
-    "direct": "Theorem 2.6 on the solution itself. It shows the curse of dimension that composition avoids.",
+    "direct": "For contrast, Theorem 2.6 on the solution itself, which gains nothing from a smooth flow.",
     "unrolled": "A compact network that unrolls a Runge-Kutta scheme for the characteristics.",
     "spectral": "A compact network that expands the smooth maps of the flow in Chebyshev polynomials.",
     "auto": "At each tolerance, the smallest compact network that met it.",
@@ -62,7 +62,8 @@ def rates_page(findings: Findings, figures: Collection[str]) -> bytes:
         blocks.append(f"![Weights against 1/ε]({WEIGHTS_FIGURE})")
     blocks.append(_reading_guide(problem, record))
     for study, pictured in zip(record.studies, findings.pictured, strict=True):
-        blocks += _study_section(study)
+        if study.runs or study.gaps:
+            blocks += _study_section(study)
         if pictured and slice_name(study) in figures:
             blocks += _slice_section(problem, study, pictured.run)
     if ERROR_FIGURE in figures:

@@ -11,7 +11,7 @@ from transportnn.problem.problem import Problem
 from transportnn.report import numbers
 from transportnn.report.equation import equation_blocks
 from transportnn.report.escape import for_markdown, one_line
-from transportnn.report.table import Column, Table
+from transportnn.report.table import Column, Link, Table
 from transportnn.study.record import Gap, Run
 
 PAPER = (
@@ -64,7 +64,7 @@ def sampling(problem: Problem, groups: Mapping[str, Sequence[Run]]) -> list[str]
         method = (
             f"An error is the L<sup>{problem.norm:g}</sup> norm of the difference, as a mean over the box. "
             "It is **measured, not proved**: the mean is taken along random lines through the box, more "
-            "finely where the solution jumps. A tolerance counts as met only if it is with "
+            "finely where the solution jumps. A tolerance counts as met only if it still is with "
             f"{STANDARD_ERRORS:g} standard errors added."
         )
     reference = (
@@ -102,6 +102,6 @@ def reproduction(
     words += [word for name, value in settings.items() for word in ("--set", f"{name}={value}")]
     return [
         "## Reproduce",
-        f"In this folder, with transportnn {__version__}:",
+        f"In this folder, which holds {Link('the problem', file).markdown()}, with transportnn {__version__}:",
         f"```sh\n{one_line(shlex.join(words))}\n```",
     ]

@@ -7,6 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from transportnn.arrays import Function
 from transportnn.problem.problem import Problem
+from transportnn.report import numbers
 from transportnn.report.canvas import INK, canvas, png
 from transportnn.study.slices import Slice, take_slice
 
@@ -31,12 +32,12 @@ def draw_slice(inputs: Sequence[str], plane: Slice) -> bytes:
         ("Network", plane.approximation, values),
         ("Network − solution", plane.difference, errors),
     ]
-    with canvas(3.6) as figure:
+    with canvas(3.5) as figure:
         row = figure.subplots(1, 3, sharex=True, sharey=True)
         images = []
         for axes, (title, heights, scale) in zip(row, panels, strict=True):
             images.append(axes.pcolormesh(plane.across, plane.upward, heights, **scale))
-            axes.set(title=title, xlabel=inputs[plane.axes[0]], box_aspect=1)
+            axes.set(title=title, xlabel=inputs[plane.axes[0]])
             axes.set(xlim=plane.across[[0, -1]], ylim=plane.upward[[0, -1]])
             axes.spines[:].set_visible(True)
             axes.locator_params(nbins=4)
@@ -44,8 +45,10 @@ def draw_slice(inputs: Sequence[str], plane: Slice) -> bytes:
                 ring = {"markersize": 11, "markeredgewidth": width, "fillstyle": "none", "clip_on": False}
                 axes.plot(*(plane.point[axis] for axis in plane.axes), "o", color=colour, zorder=3, **ring)
         row[0].set_ylabel(inputs[plane.axes[1]])
-        for image, above, aspect in ((images[0], row[:2], 44), (images[2], row[2:], 21)):
-            figure.colorbar(image, ax=above, location="bottom", aspect=aspect, ticks=MaxNLocator(4))
+        figure.colorbar(images[0], ax=row[:2], location="bottom", aspect=44, ticks=MaxNLocator(4))
+        bar = figure.colorbar(images[2], ax=row[2:], location="bottom", aspect=20)
+        ends = sorted({-largest, 0.0, largest})
+        bar.set_ticks(ends, labels=[numbers.scientific(end).replace("-", "−") for end in ends])
         figure.suptitle(_caption(inputs, plane), fontsize="medium")
         return png(figure, palette=False)
 
