@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,6 +42,14 @@ def atomic_output(path: str | Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
+def standard_output() -> Iterator[BinaryIO]:
+    """Standard output for bytes, with the messages of a file."""
+    with _refusals("Standard output", "write"):
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+
+
+@contextmanager
 def reading(path: str | Path) -> Iterator[None]:
     """Turn a failure to read ``path`` inside the block into an `InputError`."""
     with _refusals(path, "read"):
@@ -51,5 +60,7 @@ def reading(path: str | Path) -> Iterator[None]:
 def _refusals(path: str | Path, verb: str) -> Iterator[None]:
     try:
         yield
+    except BrokenPipeError:  # A reader such as head has seen enough, which needs no message.
+        raise
     except OSError as error:
         raise InputError(f"{path}: cannot {verb} the file: {error.strerror or error}.") from None

@@ -53,6 +53,7 @@ def test_export_exits_with_1_where_float32_misses_the_tolerance():
         ("eval points.csv drift.npz", "not a network file"),
         ("eval drift.npz points.csv --json", "Give --out"),
         ("eval drift.npz points.csv --encoding hex", "not an encoding"),
+        ("eval drift.npz points.csv --out drift.npz", "Use .csv or .npy"),
         ("export drift.npz --out drift.npz", "the network itself"),
         ("verify rotation drift.npz", "input dimension"),
         ("verify drift.yaml points.csv", "nor an ONNX model"),

@@ -8,11 +8,13 @@ import onnxruntime
 import pytest
 from small_networks import drift_network, from_dense, random_network
 
+from transportnn.construct.build import build
 from transportnn.errors import InputError, ToleranceError
 from transportnn.exchange.encoding import encode
 from transportnn.exchange.export import export
 from transportnn.exchange.schedule import schedule
 from transportnn.network.network import Network
+from transportnn.problem.reading import load_problem
 
 
 def run(model, points):
@@ -25,6 +27,14 @@ def test_the_runtime_agrees_with_our_evaluator_for_any_batch(layer_sizes, count)
     network = random_network(layer_sizes, seed=count)
     points = np.random.default_rng(0).normal(size=(count, layer_sizes[0]))
     np.testing.assert_allclose(run(encode(network), points), network.realise(points), atol=1e-11, strict=True)
+
+
+@pytest.mark.parametrize("name", ["damped", "source", "slotted-disk"])
+def test_the_runtime_agrees_with_our_evaluator_on_built_networks(name):
+    problem = load_problem(name)
+    network = build(problem, 1e-3).network
+    points = np.random.default_rng(0).uniform(problem.lower, problem.upper, (2000, problem.d))
+    np.testing.assert_allclose(run(encode(network), points)[:, 0], network(points), rtol=0, atol=1e-9)
 
 
 def test_a_network_without_weights_exports():

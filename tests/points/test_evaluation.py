@@ -22,10 +22,10 @@ def evaluate(request, tmp_path, monkeypatch):
         monkeypatch.setattr(csv_file, "_BLOCK", 3)
 
     def evaluate(content, network=None, **options):
-        source, target = tmp_path / "points.csv", io.BytesIO()
+        source, target = tmp_path / "points.csv", tmp_path / "values.csv"
         source.write_bytes(content if isinstance(content, bytes) else content.encode())
         count = evaluate_file(network or drift_network(), source, target, **options)
-        header, *rows = csv.reader(io.StringIO(target.getvalue().decode()))
+        header, *rows = csv.reader(io.StringIO(target.read_bytes().decode()))
         assert count == len(rows)
         return {name: [row[column] for row in rows] for column, name in enumerate(header)}
 
@@ -149,4 +149,4 @@ def test_a_wrong_array_is_refused(tmp_path, array, lost, message):
     np.save(path, array)
     path.write_bytes(path.read_bytes()[: -lost or None])
     with pytest.raises(InputError, match=message):
-        evaluate_file(drift_network(), path, io.BytesIO())
+        evaluate_file(drift_network(), path, None)

@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import sys
 from pathlib import Path
 
 import click
@@ -56,9 +55,8 @@ def command(
     from transportnn.network.file import load_network
     from transportnn.points.evaluation import evaluate_file
 
-    target = out or sys.stdout.buffer
     rows = evaluate_file(
-        load_network(network), points, target, allow_outside=allow_outside, encoding=encoding, decimal=decimal
+        load_network(network), points, out, allow_outside=allow_outside, encoding=encoding, decimal=decimal
     )
     if as_json:
         click.echo(json.dumps({"rows": rows, "values": str(out)}))

@@ -27,6 +27,13 @@ if TYPE_CHECKING:
     "--out", type=click.Path(path_type=Path), help="The picture.  [default: NETWORK's name with -error.png]"
 )
 @click.option("--no-picture", is_flag=True, help="Draw no picture.")
+@click.option(
+    "--effort",
+    type=click.IntRange(1, 32),
+    default=4,
+    show_default=True,
+    help="Sample so many times the points that build does.",
+)
 @options.settings
 @options.seed
 @options.jobs
@@ -37,6 +44,7 @@ def command(
     eps: float | None,
     out: Path | None,
     no_picture: bool,
+    effort: int,
     settings: dict[str, str],
     seed: int,
     as_json: bool,
@@ -52,7 +60,7 @@ def command(
 
     problem = load_problem(spec, settings)
     function = load_function(network, problem)
-    measurement = verify(problem, function, eps, seed=seed)
+    measurement = verify(problem, function, eps, seed=seed, effort=effort)
     picture = None if no_picture else out or Path(f"{network.stem}-error.png")
     if picture is not None:
         from transportnn.report.slices import slice_figure

@@ -15,10 +15,12 @@ from transportnn.exchange.extra import require
 from transportnn.exchange.schedule import Step, schedule
 from transportnn.network.network import Network
 
-_WORKING_SET = 2**16  # Numbers that a block of points keeps in use: half a megabyte, to stay in cache.
+_WORKING_SET = (
+    2**19
+)  # Numbers that a block keeps in use. At 4 MB, a larger one ran no faster on the examples.
 _FEWEST_LANES = 16  # Below this, a step's fixed cost outweighs its arithmetic.
 
-# Opset 17 with IR version 8 loads in ONNX Runtime from 1.13 on. A row of `steps` is the start and end of
+# The opset is an old one, since runtimes refuse the newest. A row of `steps` is the start and end of
 # the step's terms, the start and end of its neurons, and its fan-in.
 _GRAPH = Template("""
 <ir_version: 8, opset_import: ["" : 17]>

@@ -17,6 +17,9 @@ from transportnn.network.file import load_network
 from transportnn.problem.problem import Problem
 from transportnn.wording import listed
 
+EFFORT = 4.0
+"""Times the points of a build's own check: a stranger's network can be wrong where nothing points to it."""
+
 _FIRST_PASS = 1024  # Points. They understate the error, which only makes the reference more accurate.
 _FINEST = 1e-7  # Of the size of u: a smaller error is resolved only if a tolerance asks for it.
 
@@ -47,7 +50,9 @@ def _check_inputs(path: Path, problem: Problem, d: int, names: Sequence[str]) ->
         )
 
 
-def verify(problem: Problem, function: Function, eps: float | None = None, *, seed: int = 0) -> Measurement:
+def verify(
+    problem: Problem, function: Function, eps: float | None = None, *, seed: int = 0, effort: float = EFFORT
+) -> Measurement:
     """Measure ``function``, whose error may be of any size, finely enough to compare it with ``eps``."""
     points = np.random.default_rng(seed).uniform(problem.lower, problem.upper, (_FIRST_PASS, problem.d))
     values = problem.solution(points)
@@ -55,4 +60,4 @@ def verify(problem: Problem, function: Function, eps: float | None = None, *, se
     size = float(np.abs(values).max()) or 1.0
     rough = min(size, errors.max() if problem.norm is None else errors.mean())
     finest = min(_FINEST * size, eps or np.inf)
-    return measure(problem, function, float(max(rough, finest)), seed=seed)
+    return measure(problem, function, float(max(rough, finest)), seed=seed, effort=effort)
