@@ -67,15 +67,16 @@ def command(
 
     With no SPEC it takes problems/*.yaml, or the bundled problems where there is no such folder.
     """
-    from transportnn.problem.reading import load_problem
+    from transportnn.cli.specs import default_specs, load_for_report
     from transportnn.report.console import print_rates, progress_bars
     from transportnn.report.ownership import Owner, require_writable
     from transportnn.report.publish import publish
+    from transportnn.report.tables import label
     from transportnn.study.rates import Plan, carry_out, studies_of
     from transportnn.study.record import as_data
     from transportnn.study.workers import Workers
 
-    problems = {spec: load_problem(spec, settings) for spec in specs or _default_specs()}
+    problems = {spec: load_for_report(spec, settings) for spec in specs or default_specs()}
     require_writable(out)
     plans = [
         Plan(problem, eps, studies_of(methods, smoothness), seed, settings) for problem in problems.values()
@@ -93,16 +94,6 @@ def command(
             print_rates(record, page)
         click.echo(f"Index: {published.index}")
     failed = [(record.problem, study) for record, _ in reports for study in record.studies if study.failed]
-    if faults := [*(f"{name}, {study.method}: {study.reason}" for name, study in failed), *published.faults]:
+    if faults := [*(f"{name}, {label(study)}: {study.reason}" for name, study in failed), *published.faults]:
         refused = any(study.refusal for _, study in failed)
         raise (InputError if refused else TransportError)("\n".join(faults))
-
-
-def _default_specs() -> list[str]:
-    from transportnn.problem.reading import bundled_problems
-
-    folder = Path("problems")
-    paths = sorted(folder.glob("*.yaml")) if folder.is_dir() else bundled_problems()
-    if not paths:
-        raise InputError(f'{folder}: this folder has no .yaml file. Name a problem, such as "rotation".')
-    return [str(path) for path in paths]

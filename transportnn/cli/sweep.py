@@ -38,7 +38,7 @@ def command(
     """
     constant, values = _swept(settings)
 
-    from transportnn.problem.reading import load_problem
+    from transportnn.cli.specs import load_for_report
     from transportnn.report.console import print_table, progress_bars
     from transportnn.report.index import write_index
     from transportnn.report.ownership import Owner, require_writable
@@ -49,7 +49,7 @@ def command(
 
     fixed = {name: text for name, text in settings.items() if name != constant}
     sweep = Sweep(constant, eps, method, smoothness, seed, fixed)
-    problems = {value: load_problem(spec, {**fixed, constant: str(value)}) for value in values}
+    problems = {value: load_for_report(spec, {**fixed, constant: str(value)}) for value in values}
     require_writable(out)
     with Workers(scheduler) as workers, progress_bars() as progress:
         steps = carry_out(sweep, problems, workers, progress)

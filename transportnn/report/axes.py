@@ -50,4 +50,4 @@ def _plain_label(value: float, position: int) -> str:
 
 
 def _power_label(value: float, position: int) -> str:
-    return numbers.tolerance(value).replace(".00", "")
+    return numbers.tolerance(value)

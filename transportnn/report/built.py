@@ -27,11 +27,11 @@ def built_summary(problem: Problem, result: Result, network: Path | None) -> str
         norm = f"in the sup norm, at {problem.describe(np.array(found.point), most=4)}"
     else:
         norm = f"in L^{problem.norm:g}, with standard error {found.standard_error:.2g}"
-    sizes = {"weights": result.weights, "layers": result.layers, "neurons": result.neurons}
+    sizes = {"weight": result.weights, "layer": result.layers, "neuron": result.neurons}
     lines = {
         "Problem": problem.title or problem.name,
         "Method": ": ".join(filter(None, [result.method, result.details.get("summary")])),
-        "Size": ", ".join(f"{numbers.count(size)} {unit}" for unit, size in sizes.items()),
+        "Size": ", ".join(numbers.counted(size, unit) for unit, size in sizes.items()),
         "Tolerance": f"{result.eps:g}",
         "Measured error": f"{result.error:.3g} {norm}",
         "Network": str(network or "too large to write out; its weights count every coefficient's slot"),

@@ -65,6 +65,6 @@ def _finding(problem: Problem, study: Study) -> str:
     norm = "sup" if problem.norm is None else f"mean L<sup>{problem.norm:g}</sup>"
     return (
         f"**The compact network for ε = {numbers.tolerance(run.eps)} has "
-        f"{numbers.count(run.weights)} weights** in {numbers.count(run.layers)} layers (`{study.method}`). "
-        f"Its measured {norm} error is {numbers.scientific(run.error)}."
+        f"{numbers.counted(run.weights, 'weight')}** in {numbers.counted(run.layers, 'layer')} "
+        f"(`{study.method}`). Its measured {norm} error is {numbers.scientific(run.error)}."
     )

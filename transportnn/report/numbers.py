@@ -1,5 +1,7 @@
 """Numbers as a reader wants them. CSV files and ``rates.json`` keep every digit."""
 
+import re
+
 SUPERSCRIPTS = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISED = str.maketrans("-0123456789", SUPERSCRIPTS)
 LONGEST_COUNT = 10**7
@@ -22,13 +24,18 @@ def scientific(value: float) -> str:
 
 
 def tolerance(eps: float) -> str:
-    """Like `scientific`, but a power of ten stands alone."""
-    return scientific(eps).removeprefix("1.00×")
+    """Like `scientific`, with no zeros to spare: ``10⁻³``, ``2.5×10⁻³``."""
+    return re.sub(r"\.?0+×", "×", scientific(eps)).removeprefix("1×")
 
 
 def count(number: int) -> str:
     """``2,307``, or ``3.81×10⁷``."""
     return f"{number:,}" if number < LONGEST_COUNT else scientific(number)
+
+
+def counted(number: int, unit: str) -> str:
+    """``1 layer``, ``2,307 weights``."""
+    return f"{count(number)} {unit}{'' if number == 1 else 's'}"
 
 
 def exponent(value: float) -> str:

@@ -102,6 +102,6 @@ def reproduction(
     words += [word for name, value in settings.items() for word in ("--set", f"{name}={value}")]
     return [
         "## Reproduce",
-        f"In this folder, which holds {Link('the problem', file).markdown()}, with transportnn {__version__}:",
+        f"In this folder, beside {Link('the problem', file).markdown()}, with transportnn {__version__}:",
         f"```sh\n{one_line(shlex.join(words))}\n```",
     ]

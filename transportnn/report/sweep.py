@@ -142,7 +142,7 @@ def _finding(sweep: Sweep, steps: Sequence[Step]) -> str:
     if not met:
         return "**No network met the tolerance.**"
     ends = (
-        f"{numbers.count(weights)} weights at {for_markdown(sweep.constant)} = {value}"
+        f"{numbers.counted(weights, 'weight')} at {for_markdown(sweep.constant)} = {value}"
         for value, weights in dict([met[0], met[-1]]).items()
     )
     return f"**For ε = {numbers.tolerance(sweep.eps)}, the network has {' and '.join(ends)}.**"
