@@ -18,7 +18,7 @@ class Structured:
 
     size: Size
     realise: Callable[[Array], Array]
-    """The values of the written-out network, of shape ``(m, outputs)``, at points of shape ``(m, inputs)``."""
+    """The written-out network's values, of shape ``(m, outputs)``, at points of shape ``(m, inputs)``."""
     write: Callable[[], Network]
 
     def __call__(self, points: Array) -> Array:

@@ -43,7 +43,9 @@ class Smoothness:
     def __str__(self) -> str:
         if self.exponent > 1:
             return "smooth" if math.isinf(self.exponent) else f"only C^{math.ceil(self.exponent) - 1}"
-        return {0: "not continuous", 1: "only Lipschitz"}.get(self.exponent, "not Lipschitz")  # type: ignore[call-overload]
+        if self.exponent == 1:
+            return "only Lipschitz"
+        return "not Lipschitz" if self.exponent > 0 else "not continuous"
 
 
 def smoothness(roots: list[Expr], lower: Array, upper: Array, most: int) -> Smoothness:

@@ -14,7 +14,7 @@ PAPER_METHODS = ("paper", "direct")
 """The constructions that the theorems are about. No other can confirm one."""
 
 SLOPE_SLACK = 0.1
-"""``N`` and the sawtooth depth are whole numbers, which moves a slope over three decades by about this much."""
+"""``N`` and the sawtooth depth are whole numbers, which moves a slope over three decades by this much."""
 ORDER_SLACK = 0.5
 """Halfway to the next lower order."""
 DEPTH_SLACK = 0.1
@@ -40,9 +40,10 @@ def judge(
         error = run.get("upper") or run["error"]
         if not error <= run["eps"]:
             return "violated", f"At ε = {run['eps']:.3g} the measured error is {error:.3g}."
-    if method not in PAPER_METHODS and limit is None:
-        return "not-applicable", "Every tolerance was met. The theorems are about another construction."
-    if method in PAPER_METHODS and claim.failed is not None:
+    if method not in PAPER_METHODS:
+        met = "Every tolerance was met. The theorems are about another construction."
+        return ("not-applicable", met) if limit is None else ("not-evaluated", limit)
+    if claim.failed is not None:
         return "not-applicable", claim.failed
     if fault := _lost_order(orders) or _too_deep(runs):
         return "violated", fault
@@ -60,17 +61,13 @@ def _judge_slope(
     slope = f"The slope is {fit.slope:.2f} (95%: {low:.2f} to {high:.2f})"
     bound = f"the exponent {predicted:.2f} of {label}"
     if low > predicted + SLOPE_SLACK:
-        return "violated", f"{slope}, wholly above {bound}."
+        return "violated", f"{slope}, wholly above {bound}. It may still hold for smaller ε."
     if fit.slope > predicted + SLOPE_SLACK:
         return "inconclusive", f"{slope}: above {bound}, but the interval reaches it."
     if not orders:
         return "inconclusive", f"{slope}, within {bound}, but no order of convergence was measured."
-    for entry in orders:
-        if entry["order"] is None and not entry["exact"]:
-            return (
-                "inconclusive",
-                f"{slope}, within {bound}, but the order of {entry['part']} is hidden by round-off.",
-            )
+    if hidden := [entry["part"] for entry in orders if entry["order"] is None and not entry["exact"]]:
+        return "inconclusive", f"{slope}, within {bound}, but round-off hides the order of {hidden[0]}."
     return "confirmed", (
         f"{slope}, against {bound}. Every tolerance was met, every part converges at its order, "
         "and the depth grows no faster than ln(1/ε)."

@@ -34,7 +34,7 @@ def log10_weights(data: Data, entries: Sequence[Entry]) -> float | None:
             if cells is None:
                 return None
             size += len(part.periodic) * (np.logaddexp(cells, 0) - math.log((part.count or 0) + 1))
-        riemann = part if part.target is None and part.count else entry.within
+        riemann = entry.within if part.summand is None else part
         if riemann is not None:
             size += _log_terms(data, riemann) - math.log(riemann.count or 1)
         sizes.append(size)
@@ -61,7 +61,7 @@ def _log_cells(data: Data, part: Part) -> float | None:
 
 def _log_terms(data: Data, riemann: Part) -> float:
     """(4.6) for any ``T``, where the sum's budget is ``ε/3``."""
-    datum = data.source if riemann.name.endswith(data.source.name) else data.damping
+    datum = data.source if riemann.summand is data.problem.source else data.damping
     time, norm = data.problem.time, _norm((datum.formula,), datum.region, 1)
     slope = math.log(norm) + np.logaddexp(0, math.log(data.problem.n) + _log_flow_norm(data, 1))
     return math.log(5 / riemann.budget) + max(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeAlias
 
+from transportnn.arrays import Function
 from transportnn.construct.paper.data import Data
 from transportnn.construct.paper.part import Part
 from transportnn.construct.paper.parts import gates_part, product_part, riemann_part, smooth_part
@@ -53,9 +54,9 @@ class Assembly:
         self.data, self._choose = data, choose
         self.entries: list[Entry] = []
 
-    def smooth(self, target: Target, budget: float) -> Bounded:
+    def smooth(self, target: Target, budget: float, stress: Function | None = None) -> Bounded:
         """``target`` by Theorem 2.6."""
-        return self._approximation(self._choose(partial(smooth_part, target, budget)), target)
+        return self._approximation(self._choose(partial(smooth_part, target, budget, stress=stress)), target)
 
     def gates(self, target: Target, budget: float) -> Bounded:
         """A formula by the compact gates."""

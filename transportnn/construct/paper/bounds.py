@@ -76,7 +76,7 @@ def extent(function: Function, region: Region) -> tuple[Array, Array]:
     return low, high
 
 
-def lipschitz(formula: Expr, axes: range, region: Region) -> float:
-    """The largest Euclidean norm found of the gradient of ``formula`` along ``axes``."""
-    program = compile_program(gradient(formula, axes), len(region.lower))
-    return float(extent(lambda at: np.nan_to_num(np.linalg.norm(program(at), axis=0))[:, None], region)[1][0])
+def steepness(formula: Expr, axes: range, inputs: int) -> Function:
+    """The Euclidean norm of the gradient of ``formula`` along ``axes``, as one column."""
+    program = compile_program(gradient(formula, axes), inputs)
+    return lambda points: np.nan_to_num(np.linalg.norm(program(points), axis=0))[:, None]

@@ -9,7 +9,8 @@ from itertools import accumulate, takewhile
 
 import numpy as np
 
-from transportnn.construct.paper.part import Part, Peaks, revisit, search
+from transportnn.construct.paper.part import Part
+from transportnn.construct.paper.search import Peaks, revisit, search
 from transportnn.errors import LimitError
 
 MOST_COUNT = 2**34
@@ -31,13 +32,26 @@ def next_step(count: int) -> int:
 
 
 def calibrate(make: Callable[[int], Part], rng: np.random.Generator) -> tuple[Part, Peaks]:
-    """The part ``make(N)`` that meets its budget while the one a step before does not.
+    """The smallest part ``make(N)`` that meets its budget, and its errors at points that did not choose it.
 
     If the error stops falling above the budget, the result is the part at which it stopped.
     """
+    failing, peaks = -1, None
+    while True:
+        part, found = _smallest(make, failing, peaks, rng)
+        peaks = search(part, rng, found)
+        if peaks.error <= part.budget or found.error > _SAFETY * part.budget or part.count == STEPS[-1]:
+            return part, peaks
+        failing = STEPS.index(part.count)
+
+
+def _smallest(
+    make: Callable[[int], Part], failing: int, peaks: Peaks | None, rng: np.random.Generator
+) -> tuple[Part, Peaks]:
+    """Close in on the first step above ``failing`` that passes, predicting it from the part's order."""
     tried: dict[int, Peaks] = {}
-    failing, passing, step, misses = -1, len(STEPS), _FIRST_STEP, 0
-    peaks, leapt, best = None, True, None
+    passing, step, misses = len(STEPS), _FIRST_STEP if peaks is None else failing + 1, 0
+    leapt, best = False, None
     while passing > failing + 1:
         part = make(STEPS[step])
         goal = _SAFETY * part.budget

@@ -128,7 +128,7 @@ def _too_rough(data: Data, key: str, datum: Datum) -> str | None:
     equation, needed = ("(4.2)", data.k) if parametric else ("(4.1)", math.ceil((n + 1) * data.k / d))
     if datum.smoothness.is_class(needed):
         return None
-    return f"{equation} needs a {key} of class C^{needed}, and around the characteristics it is {datum.smoothness}."
+    return f"{equation} needs a {key} of class C^{needed}, and near characteristics it is {datum.smoothness}."
 
 
 def _composition(data: Data) -> str:

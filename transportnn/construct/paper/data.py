@@ -7,7 +7,7 @@ import numpy as np
 
 from transportnn.arrays import Array
 from transportnn.construct.paper import flows
-from transportnn.construct.paper.bounds import Region, around, lipschitz
+from transportnn.construct.paper.bounds import Region, around, extent, steepness
 from transportnn.construct.paper.target import Target, formula_target
 from transportnn.problem.expression import ZERO, Expr
 from transportnn.problem.problem import Problem
@@ -15,6 +15,8 @@ from transportnn.problem.smoothness import Smoothness, smoothness
 
 _MARGINS = (0.05, 0.01, 0.002)
 """Of the reachable set, for the error in ``X``. The first that takes in no new singularity is used."""
+_NARROWEST = 0.5
+"""Of the region, for the box on which a formula varies. A search could overlook a narrower one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +41,24 @@ class Datum:
     @cached_property
     def lipschitz(self) -> float:
         """Its Lipschitz constant in ``x``, as measured."""
-        return lipschitz(self.formula, self.space, self.region)
+        return float(extent(steepness(self.formula, self.space, len(self.region.lower)), self.region)[1][0])
+
+    @cached_property
+    def varying(self) -> Region:
+        """A box with `leeway` to spare, beyond which the formula does not change with ``x``."""
+        lower, upper = self.region.lower, self.region.upper
+        slope = steepness(self.formula, self.space, len(lower))
+
+        def gaps(points: Array) -> Array:
+            """How far each point is from the faces; a flat point counts as a whole width from each."""
+            return np.where(
+                slope(points) > 0, np.hstack([points - lower, upper - points]), np.tile(upper - lower, 2)
+            )
+
+        below, above = extent(gaps, self.region)[0].reshape(2, -1)
+        centre = (lower + below + upper - above) / 2
+        half = np.maximum(upper - above - centre + self.leeway, _NARROWEST * (upper - lower) / 2)
+        return Region(centre - half, centre + half)
 
 
 class Data:

@@ -6,7 +6,7 @@ to the time ``τ``, which the proof of Theorem 4.7 lets range over all of ``[0, 
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
@@ -60,7 +60,7 @@ def gain(problem: Problem) -> Target:
 def solution(problem: Problem, order: int) -> Target:
     """``u`` itself."""
     target = _target("u", problem, order, lambda points, flow: value_along(problem, points, flow))
-    box = Region(problem.lower, problem.upper, lambda count, rng: feature_points(problem, count, rng))
+    box = Region(problem.lower, problem.upper, partial(feature_points, problem))
     return replace(target, region=box.only(_axes(problem, problem.initial)))
 
 

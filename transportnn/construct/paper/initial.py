@@ -17,7 +17,7 @@ class Piece:
 
     target: Target
     by_gates: bool
-    """Whether it is made of analytic pieces, kinks and norms, which the gates build at polylogarithmic cost."""
+    """Whether it has only analytic pieces, kinks and norms, which gates build at polylogarithmic cost."""
 
     @property
     def rate(self) -> float:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from transportnn.construct.paper.part import search
 from transportnn.construct.paper.parts import ROUND_OFF, smooth_part
+from transportnn.construct.paper.search import search
 from transportnn.construct.paper.target import Target
 
 _RUNGS = (2, 4, 8, 16, 32, 64, 128, 512, 2048, 2**14, 2**17)
@@ -23,15 +23,17 @@ def climb_ladder(target: Target, rng: np.random.Generator) -> dict[str, Any]:
     A target is ``exact`` if it is a polynomial that even the coarsest network reproduces.
     """
     floor = max(_FLOOR * target.spread, ROUND_OFF * target.bound, np.finfo(float).tiny ** 0.5)
-    rungs, peaks = [], None
+    rungs: list[tuple[int, float]] = []
+    peaks = None
     for cells in _RUNGS:
         peaks = search(smooth_part(target, floor, cells), rng, peaks)
         if peaks.error <= _CLEARANCE * floor:
             break
         rungs.append((cells, peaks.error))
-    order = (
-        -float(np.polyfit(*np.log(rungs[-_FITTED_RUNGS:]).T, 1)[0]) if len(rungs) >= _FITTED_RUNGS else None
-    )
+    order = None
+    if len(rungs) >= _FITTED_RUNGS:
+        sizes, errors = np.log(rungs[-_FITTED_RUNGS:]).T
+        order = -float(np.polyfit(sizes, errors, 1)[0])
     ladder = [{"N": cells, "error": error} for cells, error in rungs]
     return {
         "part": target.name,

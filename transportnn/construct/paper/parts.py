@@ -23,11 +23,11 @@ ROUND_OFF = 1e-12
 """Of a function's magnitude: the smallest budget that leaves room for round-off and the solver's error."""
 
 _SAWTOOTH_SHARE = 0.25  # Of a budget, by a bound that overstates the products' error many times.
-_SOLVER_SHARE = 1e-3  # Of a budget, for one step of a characteristic.
-_LOOSEST, _TIGHTEST = 1e-6, 1e-15
+_SOLVER_SHARE = 1e-5  # Of a budget, for one step. Now and then a step errs 1000 times its estimate.
+_LOOSEST, _TIGHTEST = 1e-8, 1e-15
 _MOST_NODES = 2000  # For one patch. Their Vandermonde matrix is inverted.
 _WORK_PER_PRODUCT, _WORK_PER_NODE, _WORK_PER_TERM = 4, 150, 100  # Beside that of the function itself.
-_FEWEST_POINTS, _FEWEST_LONG_SUMS = 640, 16
+_FEWEST_POINTS, _FEWEST_LONG_SUMS = 640, 16  # For a search. Beyond four dimensions it gets more.
 _LONG_SUM = 512  # Terms. Beyond it the peaks of the error no longer move, and need only be revisited.
 
 
@@ -36,8 +36,11 @@ def step_tolerance(target: Target, budget: float) -> float:
     return float(np.clip(_SOLVER_SHARE * budget / max(target.spread, budget), _TIGHTEST, _LOOSEST))
 
 
-def smooth_part(target: Target, budget: float, cells: int) -> Part:
-    """The network of Theorem 2.6 for ``target``, with ``cells`` cells along a side."""
+def smooth_part(target: Target, budget: float, cells: int, stress: Function | None = None) -> Part:
+    """The network of Theorem 2.6 for ``target``, with ``cells`` cells along a side.
+
+    ``stress`` maps values of the target to the factor, at most 1, with which the error there counts.
+    """
     region, degree, outputs = target.region, target.order - 1, len(target.range[0])
     dimension = region.dimension
     monomials, nodes = basis_sizes(dimension, degree)
@@ -59,10 +62,10 @@ def smooth_part(target: Target, budget: float, cells: int) -> Part:
         budget,
         network,
         region,
-        _distance(network, exact),
+        _distance(network, exact, stress),
         work,
         search_work=lambda points: work(points, 1) + points * solving,
-        fewest_points=_FEWEST_POINTS,
+        fewest_points=_FEWEST_POINTS * int(np.clip(dimension - 3, 1, 3)),
         count=cells,
         order=target.order,
         periodic=tuple(np.flatnonzero(region.upper > region.lower).tolist()),
@@ -101,6 +104,7 @@ def riemann_part(
         fewest_points=_FEWEST_POINTS // 2 if terms <= _LONG_SUM else _FEWEST_LONG_SUMS,
         count=terms,
         periodic=(0,),
+        summand=exact.formula,
     )
 
 
@@ -129,8 +133,12 @@ def _plain_part(name: str, budget: float, network: Structured, region: Region, e
     return Part(name, budget, network, region, _distance(network, exact), work, work, _FEWEST_POINTS)
 
 
-def _distance(network: Structured, exact: Function) -> Function:
-    return lambda points: np.abs(network.realise(points) - exact(points)).max(axis=1)
+def _distance(network: Structured, exact: Function, stress: Function | None = None) -> Function:
+    def errors(points: Array) -> Array:
+        values = exact(points)
+        return np.abs(network.realise(points) - values).max(axis=1) * (stress(values) if stress else 1.0)
+
+    return errors
 
 
 def _check_limits(target: Target, budget: float, nodes: int) -> None:

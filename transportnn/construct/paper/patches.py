@@ -4,9 +4,11 @@ A product with a zero factor is exactly zero, so every other patch contributes n
 coefficients are fitted when it is first needed, and do not depend on what was asked for.
 """
 
+import math
 import threading
 
 import numpy as np
+from numba import uint64
 
 from transportnn import cores
 from transportnn.arrays import Array, Function
@@ -21,6 +23,7 @@ MOST_DIMENSIONS = 12
 
 _TABLE_BITS = 21  # The table holds about 2²¹ coefficients, 16 MB, and starts afresh when it is full.
 _PAIRS = 1 << 16  # Of a point and a patch, in one pass.
+_LANES = 64
 _NODES_PER_CALL = 1 << 16
 
 
@@ -85,7 +88,7 @@ class Patches:
 def _locate(
     positions: Array, start: int, cells: int, slots: Array, knots: Array, count: int, pairs: Array
 ) -> tuple[int, int, int]:
-    """List the live patches, and enter new ones in the table. Returns the points, pairs and patches reached."""
+    """List the live patches, and enter new ones in the table. Returns the points, pairs and rows reached."""
     dimension, found = positions.shape[1], 0
     first, last, knot = (
         np.empty(dimension, np.int64),
@@ -95,8 +98,8 @@ def _locate(
     for point in range(start, len(positions)):
         live = 1
         for axis in range(dimension):
-            first[axis] = max(0, np.int64(np.ceil(positions[point, axis] - HALF_SUPPORT)))
-            last[axis] = min(cells, np.int64(np.floor(positions[point, axis] + HALF_SUPPORT)))
+            first[axis] = max(0, math.ceil(positions[point, axis] - HALF_SUPPORT))
+            last[axis] = min(cells, math.floor(positions[point, axis] + HALF_SUPPORT))
             knot[axis] = first[axis]
             live *= max(0, last[axis] - first[axis] + 1)
         if found + live > len(pairs) or count + live > len(knots):
@@ -147,20 +150,29 @@ def _add_patches(
     axes: Array,
     values: Array,
 ) -> None:
-    local, terms = np.empty(positions.shape[1]), np.empty(len(parents))
-    for pair in range(len(pairs)):
-        point, patch = pairs[pair, 0], pairs[pair, 1]
-        bump = 1.0
-        for axis in range(len(local)):
-            position, knot = positions[point, axis], knots[patch, axis]
-            low, high = max(knot - HALF_SUPPORT, 0.0), min(knot + HALF_SUPPORT, cells)
-            local[axis] = min(1.0, max(0.0, (position - low) / (high - low)))
-            bump = sawtooth_product(bump, min(1.0, max(0.0, 2 - 3 * abs(position - knot))), pieces)
-        terms[0] = bump
-        for monomial in range(1, len(terms)):
-            terms[monomial] = sawtooth_product(terms[parents[monomial]], local[axes[monomial]], pieces)
-        for output in range(values.shape[1]):
-            total = 0.0
-            for monomial in range(len(terms)):
-                total += coefficients[patch, output, monomial] * terms[monomial]
-            values[point, output] += total
+    """Add each pair's patch to its point's values. The products of `_LANES` pairs run side by side."""
+    lanes, dimension = uint64(_LANES), positions.shape[1]
+    at, knot = np.zeros(_LANES), np.zeros(_LANES)
+    local, terms = np.zeros((dimension, _LANES)), np.zeros((len(parents), _LANES))
+    for start in range(0, len(pairs), _LANES):
+        block = pairs[start : start + _LANES]
+        terms[0] = 1.0
+        for axis in range(dimension):
+            for i in range(len(block)):
+                at[i], knot[i] = positions[block[i, 0], axis], knots[block[i, 1], axis]
+            for i in range(lanes):
+                low, high = max(knot[i] - HALF_SUPPORT, 0.0), min(knot[i] + HALF_SUPPORT, cells)
+                local[axis, i] = min(1.0, max(0.0, (at[i] - low) / (high - low)))
+                trapezoid = min(1.0, max(0.0, 2 - 3 * abs(at[i] - knot[i])))
+                terms[0, i] = sawtooth_product(terms[0, i], trapezoid, pieces)
+        for monomial in range(1, len(parents)):
+            term, parent, factor = terms[monomial], terms[parents[monomial]], local[axes[monomial]]
+            for i in range(lanes):
+                term[i] = sawtooth_product(parent[i], factor[i], pieces)
+        for i in range(len(block)):
+            point, patch = uint64(block[i, 0]), uint64(block[i, 1])
+            for output in range(values.shape[1]):
+                total = 0.0
+                for monomial in range(len(parents)):
+                    total += coefficients[patch, output, monomial] * terms[monomial, i]
+                values[point, output] += total

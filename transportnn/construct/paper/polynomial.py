@@ -57,6 +57,6 @@ def _indices(dimension: int, total: int, largest: int) -> list[tuple[int, ...]]:
 
 
 def _chebyshev_nodes(count: int) -> Array:
-    """On ``[0, 1]``: the middle one, then the rest from the ends inwards, so that any first few are spread out."""
+    """On ``[0, 1]``: the middle one, then the rest from the ends inwards, so the first few are far apart."""
     rest = sorted(set(range(count)) - {count // 2}, key=lambda j: (min(j, count - 1 - j), j))
     return (1 - np.cos(np.pi * (np.array([count // 2, *rest]) + 0.5) / count)) / 2

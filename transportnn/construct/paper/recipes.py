@@ -5,7 +5,6 @@ Each recipe takes the tolerance that is left for it, so an equation with several
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -95,10 +94,9 @@ def _integral(
     """A sixth of ``eps`` each for the formula and for ``X``, and two thirds for the sum: (4.4) and (4.6)."""
     data = assembly.data
     _require_lipschitz(datum)
-    path = replace(data.path, name=f"{data.path.name} in {datum.name}")
 
     def along(delta: float) -> Bounded:
-        return _along(assembly, datum, assembly.smooth(datum.target, delta / 2), path, delta / 2)
+        return _along(assembly, datum, assembly.smooth(datum.target, delta / 2), data.path, delta / 2)
 
     def integrand() -> Bounded:
         delta = eps / (3 * data.problem.time)
@@ -114,22 +112,35 @@ def _integral(
     def work(tolerance: float) -> float:
         return data.path.work(tolerance) + (0 if weight is None else weight.work(tolerance))
 
-    target = Target(datum.name, data.path.region, 1, exact, work)
+    target = Target(datum.name, data.path.region, 1, exact, work, datum.formula)
     return assembly.riemann(f"Riemann sum of {datum.name}", integrand, target, integral, 2 * eps / 3)
 
 
 def _along(assembly: Assembly, datum: Datum, outer: Bounded, flow: Target, eps: float) -> Bounded:
-    """``outer ⊙ P(τ, X, η)``, where the error in ``X`` may cost ``eps``. Its components share ``δ2``."""
-    problem, inputs = assembly.data.problem, len(flow.region.lower)
-    first = inputs - problem.d + 1
-    if datum.lipschitz > 0:
-        position = assembly.smooth(
-            flow, share(eps, datum.lipschitz * math.sqrt(problem.n), datum.leeway)
-        ).network
-    else:
-        position = plain(select(range(first, first + problem.n), inputs))
-    others = [plain(select([column], inputs)) for column in (0, *range(first + problem.n, inputs))]
-    return Bounded(concatenate(outer.network, parallelise(others[0], position, *others[1:])), outer.bound)
+    """``outer ⊙ P(τ, X, η)``, where the error in ``X`` may cost ``eps``."""
+    d, inputs = assembly.data.problem.d, len(flow.region.lower)
+    moved = [axis for axis in datum.space if datum.formula.inputs >> axis & 1]
+    kept = [axis for axis in range(d) if axis not in moved]
+    branches = [plain(select([axis + inputs - d if axis else 0 for axis in kept], inputs))]
+    if moved:
+        branches.append(_position(assembly, datum, flow, moved, eps))
+    inner = concatenate(plain(select(np.argsort(kept + moved).tolist(), d)), parallelise(*branches))
+    return Bounded(concatenate(outer.network, inner), outer.bound)
+
+
+def _position(assembly: Assembly, datum: Datum, flow: Target, axes: list[int], eps: float) -> Structured:
+    """The components of ``X`` that the formula uses, which share ``δ2 = eps / Lip``.
+
+    Where the formula is flat, an error in ``X`` costs nothing as long as ``X`` stays there.
+    """
+    budget = share(eps, datum.lipschitz * math.sqrt(len(axes)), datum.leeway)
+    lower, upper = datum.varying.lower[axes], datum.varying.upper[axes]
+
+    def stress(positions: Array) -> Array:
+        return np.where(((lower <= positions) & (positions <= upper)).all(axis=1), 1.0, budget / datum.leeway)
+
+    name = flow.name if flow.name == flows.FOOT else f"{flow.name} in {datum.name}"
+    return assembly.smooth(flow.columns(name, [axis - 1 for axis in axes]), budget, stress).network
 
 
 def _weighted(assembly: Assembly, first: Callable[[float], Bounded], weight: Target, eps: float) -> Bounded:
@@ -142,8 +153,8 @@ def _weighted(assembly: Assembly, first: Callable[[float], Bounded], weight: Tar
 def _require_lipschitz(datum: Datum) -> None:
     if datum.order == 0:
         raise LimitError(
-            f"The proofs' budgets need a Lipschitz constant, and {datum.name.lstrip('-')} is {datum.smoothness}. "
-            "Use another method."
+            f"The proofs' budgets need a Lipschitz constant, and {datum.name.lstrip('-')} is "
+            f"{datum.smoothness}. Use another method."
         )
 
 

@@ -11,6 +11,7 @@ Yarotsky multiplies each term out on its own. Here a term reuses the one of next
 all outputs use the same terms, which removes only repeated subnetworks.
 """
 
+from dataclasses import dataclass
 from functools import cache, lru_cache
 
 import numpy as np
@@ -107,45 +108,51 @@ def _windows(dimension: int, cells: int) -> Network:
 
 
 def _write(function: Function, dimension: int, outputs: int, degree: int, cells: int, levels: int) -> Network:
-    windows, patch = _windows(dimension, cells), _patch(dimension, degree, levels)
+    """The windows, a copy of the model patch for each knot, and the coefficients as the last layer."""
+    windows, patch = _Body.of(_windows(dimension, cells)), _Body.of(_patch(dimension, degree, levels))
     knots = np.indices((cells + 1,) * dimension).reshape(dimension, -1).T
-    (window_rows, window_layers, window_ends), (patch_rows, patch_layers, terms) = (
-        _split(windows),
-        _split(patch),
-    )
-    first, hidden = dimension + len(window_layers), len(patch_layers)
-    neurons = first + len(knots) * hidden + outputs
-    # For each patch, where the neurons of the model patch stand in the whole network.
-    read = window_ends.reshape(dimension, cells + 1, 2)[np.arange(dimension), knots].reshape(len(knots), -1)
-    places = np.hstack([read, first + np.arange(len(knots) * hidden).reshape(len(knots), hidden)]).astype(
-        np.int32
-    )
+    copies, first = len(knots), dimension + len(windows.bias)
+    own = first + np.arange(copies * len(patch.bias)).reshape(copies, -1)
+    read = windows.ends.reshape(dimension, cells + 1, 2)[np.arange(dimension), knots].reshape(copies, -1)
+    places = np.hstack([read, own]).astype(np.int32)  # Where each copy's neurons stand in the whole.
     fitted = coefficients(function, basis(dimension, degree), cells, knots).transpose(1, 0, 2)
-    data = [window_rows.data, np.tile(patch_rows.data, len(knots)), fitted]
-    indices = [window_rows.indices, places[:, patch_rows.indices], np.tile(places[:, terms].ravel(), outputs)]
-    lengths = [
-        np.diff(window_rows.indptr),
-        np.tile(np.diff(patch_rows.indptr), len(knots)),
+
+    data = [windows.rows.data, np.tile(patch.rows.data, copies), fitted]
+    columns = [
+        windows.rows.indices,
+        places[:, patch.rows.indices],
+        np.tile(places[:, patch.ends].ravel(), outputs),
+    ]
+    lengths = np.r_[
+        0,
+        np.diff(windows.rows.indptr),
+        np.tile(np.diff(patch.rows.indptr), copies),
         [fitted[0].size] * outputs,
     ]
-    rows = sparse.csr_array(
-        (
-            np.concatenate(data, None),
-            np.concatenate(indices, None),
-            np.cumsum(np.concatenate([[0], *lengths])),
-        ),
-        (neurons - dimension, neurons),
-    )
-    layers = [
-        window_layers,
-        np.tile(_WINDOW_LAYERS + patch_layers, len(knots)),
-        [_WINDOW_LAYERS + patch.layers] * outputs,
-    ]
-    bias = [windows.bias[: len(window_layers)], np.tile(patch.bias[:hidden], len(knots)), np.zeros(outputs)]
-    return sort_layers(dimension, np.concatenate(layers), rows, np.concatenate(bias))
+    bias = np.r_[windows.bias, np.tile(patch.bias, copies), np.zeros(outputs)]
+    last = _WINDOW_LAYERS + patch.layers.max(initial=0) + 1
+    layers = np.r_[windows.layers, np.tile(_WINDOW_LAYERS + patch.layers, copies), [last] * outputs]
+    entries = (np.concatenate(data, None), np.concatenate(columns, None), np.cumsum(lengths))
+    return sort_layers(dimension, layers, sparse.csr_array(entries, (len(bias), dimension + len(bias))), bias)
 
 
-def _split(network: Network) -> tuple[sparse.csr_array, Array, Array]:
-    """The hidden rows and their layers, and the neuron that each output copies."""
-    layers = np.repeat(np.arange(1, network.layers), network.layer_sizes[1:-1])
-    return rows_of(network)[: len(layers)], layers, network.indices[network.indptr[len(layers)] :]
+@dataclass(frozen=True, eq=False)
+class _Body:
+    """The hidden neurons of a network whose outputs each copy one neuron."""
+
+    rows: sparse.csr_array
+    bias: Array
+    layers: Array
+    ends: Array
+    """The neuron that each output copies."""
+
+    @staticmethod
+    def of(network: Network) -> "_Body":
+        layers = np.repeat(np.arange(1, network.layers), network.layer_sizes[1:-1])
+        hidden = len(layers)
+        return _Body(
+            rows_of(network)[:hidden],
+            network.bias[:hidden],
+            layers,
+            network.indices[network.indptr[hidden] :],
+        )
