@@ -12,23 +12,13 @@ from rich.text import Text
 from transportnn.report import numbers
 from transportnn.report.escape import one_line
 from transportnn.report.table import Column, Table
-from transportnn.report.tables import EPS, label, summary_table
+from transportnn.report.tables import EPS, OUTCOME_KEYS, label, summary_table
 from transportnn.study.check import Comparison
 from transportnn.study.record import Record, Study
 from transportnn.study.schedule import Progress
 from transportnn.study.verdict import PAPER_METHODS
 
 _VERDICT_STYLES = {"confirmed": "green", "violated": "bold red", "inconclusive": "yellow"}
-_SUMMARY_KEYS = (
-    "method",
-    "smoothness",
-    "predicted",
-    "slope",
-    "slope_low,slope_high",
-    "eps",
-    "weights",
-    "verdict",
-)
 
 
 @contextmanager
@@ -61,7 +51,9 @@ def progress_bars() -> Iterator[Progress]:
 def print_rates(record: Record, page: str) -> None:
     """The outcome of each study of one problem, with the reason where it is not the expected one."""
     summary = summary_table((record.problem, study) for study in record.studies)
-    print_table(f"{record.problem}: {page}", summary.only(_SUMMARY_KEYS), [*_remarks(record.studies)])
+    print_table(
+        f"{record.problem}: {page}", summary.only(["method", *OUTCOME_KEYS]), [*_remarks(record.studies)]
+    )
 
 
 def print_check(comparison: Comparison) -> None:

@@ -9,21 +9,11 @@ from transportnn.files import reading, write_atomically
 from transportnn.report import numbers, sections
 from transportnn.report.ownership import free_path
 from transportnn.report.table import Column, Link, Table
-from transportnn.report.tables import finest, summary_table
+from transportnn.report.tables import OUTCOME_KEYS, finest, summary_files, summary_table
 from transportnn.study.record import RATES_FILE, REPORT_FILE, SWEEP_PAGE, Record, Study, read_json
 from transportnn.study.verdict import PAPER_METHODS
 
 _SIGNATURE = "<!-- transportnn rewrites this file for as long as this line is its first. -->"
-_RATE_KEYS = (
-    "problem",
-    "d",
-    "smoothness",
-    "theorem",
-    "predicted",
-    "slope",
-    "slope_low,slope_high",
-    "verdict",
-)
 
 
 def write_index(out: Path) -> Path:
@@ -40,7 +30,7 @@ def write_index(out: Path) -> Path:
         Link(path.parent.name, f"{path.parent.name}/{path.name}")
         for path in sorted(out.glob(f"*/{SWEEP_PAGE}"))
     ]
-    tables = summary_table(studies).files("summary") if studies else {}
+    tables = summary_files(studies) if studies else {}
     downloads = [_write(out, Path(name), content).name for name, content in tables.items()]
     blocks = [
         _SIGNATURE,
@@ -72,7 +62,10 @@ def _theorem_sections(studies: Sequence[tuple[Link, Study]]) -> list[str]:
     blocks = []
     for method, introduction in introductions.items():
         if chosen := [(link, study) for link, study in studies if study.method == method]:
-            blocks += [*introduction, summary_table(chosen).only((*_RATE_KEYS, "eps", "weights")).markdown()]
+            blocks += [
+                *introduction,
+                summary_table(chosen).only(["problem", "d", "theorem", *OUTCOME_KEYS]).markdown(),
+            ]
     return blocks
 
 

@@ -22,6 +22,7 @@ class Owner:
     """The problem for which an output was written. Digests keep the user's paths out of the output."""
 
     content: str
+    """Of the problem's document, and of what ``--set`` gave."""
     source: str
     """Of the way from the output folder to the problem's file, and of what ``--set`` gave."""
 
@@ -31,7 +32,7 @@ class Owner:
         file, folder = Path(spec).resolve(), out.resolve()
         way = Path(os.path.relpath(file, folder)) if file.anchor == folder.anchor else file
         source = way.as_posix() if file.is_file() else problem.name
-        return cls(_digest(problem.document), _digest([source, settings]))
+        return cls(_digest([problem.document, settings]), _digest([source, settings]))
 
     def is_same(self, other: Self) -> bool:
         """A problem stays the same one when its file is edited, or when it is moved."""

@@ -7,7 +7,7 @@ import numpy as np
 from transportnn.problem.problem import Problem
 from transportnn.report import headline, numbers, sections
 from transportnn.report.escape import for_markdown
-from transportnn.report.tables import label, runs_table, summary_table
+from transportnn.report.tables import OUTCOME_KEYS, SUMMARY, label, runs_table, summary_table
 from transportnn.report.theorem import theorem_lines
 from transportnn.study.fit import FEWEST_RUNS
 from transportnn.study.rates import Findings
@@ -17,18 +17,7 @@ from transportnn.study.verdict import PAPER_METHODS
 
 WEIGHTS_FIGURE = "weights.png"
 ERROR_FIGURE = "error-and-depth.png"
-SUMMARY = "summary"
 
-_SUMMARY_KEYS = (
-    "method",
-    "smoothness",
-    "predicted",
-    "slope",
-    "slope_low,slope_high",
-    "verdict",
-    "eps",
-    "weights",
-)
 _METHODS = {
     "paper": "The network of the theorem's proof: one for the initial data, composed with one for the flow.",
     "direct": "For contrast, Theorem 2.6 on the solution itself, which gains nothing from a smooth flow.",
@@ -56,7 +45,7 @@ def rates_page(findings: Findings, figures: Collection[str]) -> bytes:
     blocks = [
         *sections.opening(problem),
         headline.findings(problem, record.studies),
-        summary.only(_SUMMARY_KEYS).trimmed().markdown(),
+        summary.only(["method", *OUTCOME_KEYS]).trimmed().markdown(),
     ]
     if WEIGHTS_FIGURE in figures:
         blocks.append(f"![Weights against 1/ε]({WEIGHTS_FIGURE})")

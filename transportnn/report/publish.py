@@ -12,7 +12,7 @@ from transportnn.report.folder import write_folder
 from transportnn.report.index import write_index
 from transportnn.report.ownership import Owner
 from transportnn.report.slices import draw_slice
-from transportnn.report.tables import runs_table, summary_table
+from transportnn.report.tables import runs_table, summary_files
 from transportnn.study.rates import Findings
 from transportnn.study.record import RATES_FILE, REPORT_FILE, as_json
 from transportnn.study.workers import Failure, Workers
@@ -59,7 +59,7 @@ def _drawings(findings: Findings) -> Iterator[tuple[str, Callable[[], bytes]]]:
 def _data_files(findings: Findings) -> dict[str, bytes]:
     record = findings.record
     files = {RATES_FILE: as_json(record), **sections.problem_file(findings.problem)}
-    files |= summary_table((record.problem, study) for study in record.studies).files(page.SUMMARY)
+    files |= summary_files((record.problem, study) for study in record.studies)
     for study in record.studies:
         if study.runs:
             files |= runs_table(study).files(page.stem(study))

@@ -52,7 +52,7 @@ def sweep_table(sweep: Sweep, steps: Sequence[Step]) -> Table:
     columns = (
         Column(sweep.constant, "value", str),
         Column("Inputs", "d", str),
-        Column("Built by", "method"),
+        Column("Method", "method"),
         *RUN_COLUMNS,
         Column("direct (estimate)", "direct_estimate_log10_weights", numbers.power_of_ten),
     )

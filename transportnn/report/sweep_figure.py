@@ -13,6 +13,7 @@ from transportnn.study.sweep import Step, Sweep
 
 _GEOMETRIC = 8  # Values whose ends are further apart than this factor get a logarithmic axis.
 _MOST_TICKS = 9
+_HOLLOW = {"linestyle": "--", "markerfacecolor": "white", "markeredgecolor": None, "markeredgewidth": 1.2}
 
 
 def sweep_figure(sweep: Sweep, steps: Sequence[Step]) -> bytes:
@@ -28,13 +29,13 @@ def sweep_figure(sweep: Sweep, steps: Sequence[Step]) -> bytes:
         row[0].set_ylim(0, 1.08 * max(1, *sizes.values()))
         row[0].yaxis.set_major_formatter(FuncFormatter(lambda weights, _: numbers.count(round(weights))))
         if estimates:  # These pass the largest float, so the axis carries their logarithms.
-            guess = series_style(1) | {"linestyle": "--", "fillstyle": "none", "markeredgecolor": "auto"}
+            guess = series_style(1) | _HOLLOW
             row[1].plot(
                 list(estimates), list(estimates.values()), label="direct (estimate, not built)", **guess
             )
             logs = {value: math.log10(size) for value, size in sizes.items() if size}
             row[1].plot(list(logs), list(logs.values()), label=f"{sweep.method} (built)", **series_style(0))
-            row[1].set(title="Beside an estimate for direct approximation")
+            row[1].set(title="Beside an estimate for direct")
             row[1].yaxis.set_major_locator(MaxNLocator(6, integer=True))
             row[1].yaxis.set_major_formatter(FuncFormatter(lambda power, _: numbers.power_of_ten(power)))
             row[1].legend(loc="upper left")

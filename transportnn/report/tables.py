@@ -19,7 +19,9 @@ RUN_COLUMNS = (
     Column("Layers", "layers", numbers.count),
     Column("Neurons", "neurons", numbers.count),
 )
-INTERVAL = Column("95% interval", "slope_low,slope_high", numbers.interval)
+SUMMARY = "summary"
+OUTCOME_KEYS = ("smoothness", "predicted", "slope", "slope_low,slope_high", "verdict", "eps", "weights")
+"""The columns of the summary that fit on a page or a terminal, beside one or two that name the study."""
 
 _SUMMARY_COLUMNS = (
     Column("Problem", "problem"),
@@ -29,7 +31,7 @@ _SUMMARY_COLUMNS = (
     Column("Theorem", "theorem"),
     Column("Exponent", "predicted", numbers.exponent),
     Column("Slope", "slope", numbers.exponent),
-    INTERVAL,
+    Column("95% interval", "slope_low,slope_high", numbers.interval),
     Column("q", "q", numbers.exponent),
     Column("Verdict", "verdict"),
     Column("At ε", "eps", numbers.tolerance),
@@ -62,6 +64,13 @@ def summary_table(studies: Iterable[tuple[str | Link, Study]]) -> Table:
         size = [run.eps if run else None, *run_values(run)]
         rows.append([problem, study.claim.d, study.method, *theorem, *fits, study.verdict, *size])
     return Table(_SUMMARY_COLUMNS, rows)
+
+
+def summary_files(studies: Iterable[tuple[str | Link, Study]]) -> dict[str, bytes]:
+    """The summary as CSV, with every column, and as LaTeX, with those that fit on a page."""
+    table = summary_table(studies)
+    narrow = table.only(["problem", "method", *OUTCOME_KEYS]).trimmed()
+    return {f"{SUMMARY}.csv": table.csv().encode(), f"{SUMMARY}.tex": narrow.latex().encode()}
 
 
 def runs_table(study: Study) -> Table:
