@@ -16,10 +16,9 @@ from transportnn.problem.reference import value_along
 
 HIDDEN = (64, 64, 64, 64)  # About 13,000 weights.
 _SAMPLES = 2**19
-_BATCH = 256
-_PEAK_RATE = 3e-3
+# The best of trials of 6 s and 20 s. Losses of a higher power than 2 did no better in the sup norm.
+_BATCH, _PEAK_RATE = 512, 3e-3
 _WARM_UP = 0.02  # Of the time.
-_POWER = 4  # Of the loss. Above 2 it attends to the worst points, which the sup norm judges.
 
 
 def train_on_solution(problem: Problem, seconds: float) -> tuple[Function, int]:
@@ -87,5 +86,5 @@ def _descend(model: torch.nn.Module, inputs: torch.Tensor, outputs: torch.Tensor
         optimiser.param_groups[0]["lr"] = rate
         batch = torch.randint(len(inputs), (_BATCH,))
         optimiser.zero_grad()
-        torch.linalg.vector_norm(model(inputs[batch]) - outputs[batch], _POWER).backward()
+        torch.linalg.vector_norm(model(inputs[batch]) - outputs[batch]).backward()
         optimiser.step()
