@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_limits
 
 from transportnn.construct.result import Result
 from transportnn.errors import InputError, ToleranceError
-from transportnn.problem.admissible import check_problem
+from transportnn.measure.admissible import check_problem
 from transportnn.problem.problem import Problem
 
 METHODS = ("auto", "unrolled", "spectral", "paper", "direct")

@@ -14,6 +14,7 @@ from transportnn import cores
 from transportnn.arrays import Array
 from transportnn.errors import InputError
 from transportnn.kernels import kernel
+from transportnn.problem.derivative import gradient
 from transportnn.problem.expression import ONE, ZERO, Expr, apply, linear, ordered, switch, variable, where
 from transportnn.problem.problem import Problem
 from transportnn.problem.program import LANES, Program, compile_program, execute
@@ -29,6 +30,7 @@ The scheme's nodes are at most 0.27 steps apart, so one falls inside any pulse t
 """
 
 _SMALLEST_STEP = 1e-15  # Of T. Below it, time no longer advances in float64.
+_ARGUMENT_PER_STEP = 6.0  # Between nodes, an exponential then changes by at most a factor of 5.
 _HIGHEST_PLAIN_POWER = 4  # Higher powers, such as sin(t)^100, can be pulses.
 _DONE, _NOT_FINITE, _STALLED = range(3)
 _TASK = 16 * LANES
@@ -69,7 +71,7 @@ def trace(
     states = np.zeros((len(points), 1 + len(system.registers)))
     status, steps = np.zeros((2, len(points)), dtype=np.int64)
     # A tighter tolerance moves the nodes too, so that two solves can check each other.
-    longest = problem.time / (PULSE_STEPS - np.log10(tolerance)) if system.may_pulse else problem.time
+    longest = problem.time / max(1.0, system.fewest_steps * (1 - np.log10(tolerance) / 64))
     program, nudge = system.program, nudges(problem)
     bounds = np.array([_SMALLEST_STEP * problem.time, longest])
 
@@ -115,7 +117,7 @@ class _System:
     registers: Array
     """The input register that holds each state."""
     scales: Array
-    may_pulse: bool
+    fewest_steps: float
 
 
 def slopes_of(problem: Problem) -> dict[int, Expr]:
@@ -141,15 +143,30 @@ def _system(problem: Problem) -> _System:
     levels = [level for level in map(switch, changing) if level is not None]
     signature = linear((np.sqrt(2.0 + index), where(level, ONE, ZERO)) for index, level in enumerate(levels))
     program = compile_program([*slopes, signature], problem.d + 2, moving)
+    offsets = np.array(registers, dtype=np.uint64) * np.uint64(LANES)
+    return _System(program, offsets, scales, _fewest_steps(problem))
+
+
+def _fewest_steps(problem: Problem) -> float:
+    """How many steps over ``T`` it takes to be sure that no pulse falls between the nodes."""
     given = ordered([*problem.velocity, problem.damping, problem.source])
-    may_pulse = any(can_localise(expr) for expr in given if expr.inputs & moving)
-    return _System(program, np.array(registers, dtype=np.uint64) * np.uint64(LANES), scales, may_pulse)
+    local = [expr for expr in given if expr.inputs & (2 << problem.n) - 1 and can_localise(expr)]
+    if any(expr.op not in ("exp", "tanh", "atan", "sinh", "cosh") for expr in local):
+        return PULSE_STEPS
+    # These functions have no detail finer than one unit of their argument.
+    slopes = (gradient(expr.args[0], range(1 + problem.n)) for expr in local)
+    rates = [linear((1.0, v * g) for v, g in zip((ONE, *problem.velocity), s, strict=True)) for s in slopes]
+    fastest = np.abs(compile_program(rates, problem.d)(_pilot(problem))).max(initial=0)
+    return float(np.fmin(PULSE_STEPS, problem.time * fastest / _ARGUMENT_PER_STEP))
+
+
+def _pilot(problem: Problem) -> Array:
+    return np.random.default_rng(0).uniform(problem.lower, problem.upper, (2048, problem.d))
 
 
 def _source_scale(problem: Problem) -> float:
     """The size of what the source adds, so that tolerances hold in any units."""
-    points = np.random.default_rng(0).uniform(problem.lower, problem.upper, (4096, problem.d))
-    sizes = np.abs(compile_program([problem.source], problem.d)(points)[0])
+    sizes = np.abs(compile_program([problem.source], problem.d)(_pilot(problem))[0])
     mean = float(np.mean(np.where(np.isfinite(sizes), sizes, 0)))
     return max(mean, 1e-3 * float(np.max(sizes, initial=0, where=np.isfinite(sizes)))) * problem.time or 1.0
 

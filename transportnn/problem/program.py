@@ -16,6 +16,7 @@ from transportnn import cores
 from transportnn.arrays import Array
 from transportnn.kernels import kernel
 from transportnn.problem.expression import TINY, Expr, ordered
+from transportnn.problem.singularities import mended
 
 LANES = 64
 
@@ -31,6 +32,8 @@ _LARGEST_MULTIPLIED_POWER = 64
 _PI_HIGH, _PI_MIDDLE, _PI_LOW = 3.1415926534682512, 1.2154201012607932e-10, 4.044532497591901e-21
 # Taylor coefficients of sin(r)/r in r², highest first: the remainder on [-π/2, π/2] is below 1e-17.
 _SINE_SERIES = tuple((-1.0) ** j / math.factorial(2 * j + 1) for j in reversed(range(11)))
+_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
+_EXP_SERIES = tuple(1 / math.factorial(j) for j in reversed(range(14)))  # Likewise, for |r| ≤ ln(2)/2.
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +65,19 @@ class Program:
 
 def compile_program(roots: Sequence[Expr], inputs: int, moving: int = 0) -> Program:
     """Compile ``roots``, functions of ``inputs`` inputs. Bit ``i`` of ``moving`` marks one that changes often."""
-    return _compile(tuple(roots), inputs, moving)
+    return _cached(tuple(roots), inputs, moving)
 
 
 @lru_cache(maxsize=32)
-def _compile(roots: tuple[Expr, ...], inputs: int, moving: int) -> Program:
+def _cached(roots: tuple[Expr, ...], inputs: int, moving: int) -> Program:
+    return _compile(mended(roots, _sample_as_written), inputs, moving)
+
+
+def _sample_as_written(curve: Expr, z: Array) -> Array:
+    return _compile([curve], 1, 0)(z[:, None])[0]
+
+
+def _compile(roots: Sequence[Expr], inputs: int, moving: int) -> Program:
     order = ordered(roots)
     fixed = [expr for expr in order if not expr.inputs & moving]
     rest = [expr for expr in order if expr.inputs & moving]
@@ -167,9 +178,19 @@ def _shifted_sine(x: float, shift: float) -> float:
 
 
 @kernel
+def _exponential(x: float) -> float:
+    """``exp(x)``, again in a form that vectorises. It is zero below 1e-307."""
+    halvings = np.floor(min(max(x, -708.0), 709.0) * (1 / np.log(2.0)) + 0.5)
+    r = (x - halvings * _LN2_HIGH) - halvings * _LN2_LOW
+    series = 0.0
+    for coefficient in _EXP_SERIES:
+        series = series * r + coefficient
+    value = series * np.int64((np.int64(halvings) + 1023) << 52).view(np.float64)
+    return 0.0 if x < -708 else np.inf if x > 709.78 else float(value)
+
+
+@kernel
 def _library_function(operation: int, x: float, exponent: float) -> float:
-    if operation == EXP:
-        return math.exp(x)
     if operation == LOG:
         return np.log(x)
     if operation == TANH:
@@ -206,6 +227,9 @@ def execute(code: Array, numbers: Array, first: int, last: int, r: Array) -> Non
             shift = 0.5 if operation == COS else 0.0
             for i in range(lanes):
                 r[to + i] = _shifted_sine(r[a + i], shift)
+        elif operation == EXP:
+            for i in range(lanes):
+                r[to + i] = _exponential(r[a + i])
         elif operation == FILL:
             for i in range(lanes):
                 r[to + i] = offset

@@ -9,7 +9,7 @@ import numpy as np
 from transportnn.arrays import Array
 from transportnn.errors import InputError
 from transportnn.problem.characteristics import Flow, nudges, trace, work_per_step
-from transportnn.problem.expression import Expr
+from transportnn.problem.expression import Expr, ordered
 from transportnn.problem.problem import Problem
 from transportnn.problem.program import compile_program
 
@@ -74,7 +74,7 @@ def solution(problem: Problem, points: Array, accuracy: float | None = None) -> 
 def _settle(problem: Problem, points: Array, tolerance: float, accuracy: float | None) -> Array:
     """Solve each point again, more tightly, until two successive values agree to ``accuracy``.
 
-    Without an ``accuracy``, and for discontinuous data, a point that never settles keeps its best value.
+    Without an ``accuracy``, or on a jump of the data, a point that never settles keeps its best value.
     """
     values = _solve(problem, points, tolerance)
     target = accuracy or _DEFAULT_ACCURACY * float(np.max(np.abs(values), initial=0))
@@ -85,7 +85,8 @@ def _settle(problem: Problem, points: Array, tolerance: float, accuracy: float |
         change = np.maximum(np.abs(finer - values[open_rows]), np.spacing(np.abs(finer)))
         values[open_rows] = finer
         open_rows = open_rows[change > target]
-    if len(open_rows) and accuracy is not None and problem.norm is None:
+    may_jump = any(expr.op == "where" for expr in ordered([problem.initial]))
+    if len(open_rows) and accuracy is not None and not may_jump:
         raise InputError(
             f"{problem.place('')}: the reference solution must be good to {accuracy:.1g}, which float64 "
             f"cannot deliver at {problem.describe(points[open_rows[0]])}. Use a larger tolerance."

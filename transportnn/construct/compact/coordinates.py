@@ -1,7 +1,8 @@
 """The fewest variables on which a quantity along the characteristics depends.
 
-Parameters may enter only through a few combinations. And if every term of the characteristic system
-is ``c(η) g(t) W(x)`` with one ``g``, then time enters only through the products ``c(η) ∫g``.
+Parameters may enter only through a few combinations. Rescaling time turns a term ``c(η) W(x)`` of the
+characteristic system into ``t c(η) W(x)``, so ``t`` and ``c`` may count as one. If all terms share a
+factor ``g(t)``, the same holds for ``c(η) ∫g``.
 """
 
 from collections.abc import Sequence
@@ -20,6 +21,7 @@ from transportnn.problem.expression import (
     linear,
     ordered,
     product,
+    substitute,
     terms,
     used_inputs,
     variable,
@@ -36,16 +38,15 @@ def coordinate_sets(problem: Problem, formulas: Sequence[Expr]) -> list[tuple[li
         axes += more
         needed += [problem.velocity[axis - 1] for axis in more]
     space = [variable(axis) for axis in sorted(axes)]
-    plain = [TIME, *_combinations(problem, needed)]
+    plain = [TIME, *_combinations(needed, (2 << problem.n) - 1)]
     scaled = _scaled_times(problem, needed)
-    if scaled is None or len(scaled) > len(plain) or scaled == plain:
+    if len(scaled) > len(plain) or scaled == plain:
         return [(space, plain)]
     return [(space, scaled)] + [(space, plain)] * (len(scaled) == len(plain))
 
 
-def _combinations(problem: Problem, formulas: Sequence[Expr]) -> list[Expr]:
-    """The parameters that ``formulas`` use, or the combinations through which they do if those are fewer."""
-    moving = (2 << problem.n) - 1
+def _combinations(formulas: Sequence[Expr], moving: int) -> list[Expr]:
+    """The inputs outside ``moving`` that ``formulas`` use, or the combinations of them if those are fewer."""
     found = [formula for formula in formulas if not formula.inputs & moving]
     for expr in ordered(formulas):
         fixed = [index for index, arg in enumerate(expr.args) if not arg.inputs & moving]
@@ -58,7 +59,7 @@ def _combinations(problem: Problem, formulas: Sequence[Expr]) -> list[Expr]:
         else:
             found += [expr.args[index] for index in fixed]
     combinations = list(dict.fromkeys(_direction(expr - terms(expr)[0]) for expr in found if expr.inputs))
-    parameters = [variable(index) for index in used_inputs(*formulas) if index > problem.n]
+    parameters = [variable(index) for index in used_inputs(*formulas) if not moving >> index & 1]
     return combinations if len(combinations) < len(parameters) else parameters
 
 
@@ -67,20 +68,17 @@ def _direction(expr: Expr) -> Expr:
     return expr / terms(expr)[1][0][0] if expr.inputs else ONE
 
 
-def _scaled_times(problem: Problem, formulas: Sequence[Expr]) -> list[Expr] | None:
-    rates, clocks, shapes = [], set(), []
-    for formula in formulas:
-        for shape, rate in separate(formula, (2 << problem.n) - 1).items():
-            pairs = factors(shape)[1]
-            clocks.add(product(pair for pair in pairs if pair[0].inputs == 1))
-            shapes.append(product(pair for pair in pairs if pair[0].inputs != 1))
-            rates.append(_direction(rate))
-    if len(clocks) != 1 or any(shape.inputs & 1 for shape in shapes):
-        return None
-    elapsed = _integral(clocks.pop(), problem.time)
-    if elapsed is None:
-        return None
-    return [elapsed * rate for rate in dict.fromkeys(rates)] + _combinations(problem, shapes)
+def _scaled_times(problem: Problem, formulas: Sequence[Expr]) -> list[Expr]:
+    """The variables on which the system depends once its time is rescaled to ``[0, 1]``."""
+    moving = (2 << problem.n) - 1
+    parts = [pair for formula in formulas for pair in separate(formula, moving).items()]
+    clocks = {product(pair for pair in factors(shape)[1] if pair[0].inputs == 1) for shape, _ in parts}
+    elapsed = _integral(next(iter(clocks)), problem.time) if len(clocks) == 1 else None
+    shapes = [shape / next(iter(clocks)) for shape, _ in parts]
+    if elapsed is None or any(shape.inputs & 1 for shape in shapes):
+        elapsed, shapes = TIME, substitute([shape for shape, _ in parts], {TIME: TIME * variable(problem.d)})
+    others = _combinations(shapes, moving - 1 | 1 << problem.d)
+    return list(dict.fromkeys([elapsed * _direction(rate) for _, rate in parts] + others))
 
 
 def _integral(clock: Expr, end: float) -> Expr | None:

@@ -9,12 +9,12 @@ import numpy as np
 from transportnn.arrays import Array
 from transportnn.construct.compact.lowrank import Expansion, Tables, sweep
 
-MOST_UNKNOWNS = 2500
+MOST_UNKNOWNS = 1500
 """In one least-squares problem. Its cost grows with the cube of this."""
 
-_ROWS_PER_UNKNOWN, _FEWEST_ROWS = 10, 900
+_ROWS_PER_UNKNOWN = 12
 _MOST_ROUNDS = 120
-_POLISH_ROUNDS = 4
+_POLISH_ROUNDS = 6
 _PATIENCE = 8  # Rounds in which the error must fall by a quarter.
 
 Split = tuple[tuple[int, ...], tuple[int, ...]]
@@ -39,23 +39,31 @@ class _Fit:
         self.best: Expansion | None = None
         self.hard = np.empty(0, dtype=int)
         self.emphasis = np.ones(len(target.values))
-        centred = target.values - np.average(target.values, weights=target.weights**2 + 1e-300)
-        self.errors = [float(np.abs(target.weights * centred).max())]
+        self.errors = [max(1.0, float(target.weights.max() * np.ptp(target.values)) / 2)]
         self.per_square = 8 + 2 * math.log(max(self.errors[0], 1.0))
         self.worth = 0.0
         self.polished = 0
+        self.thrift = 0.25
 
     def step(self) -> None:
         target, expansion = self.target, self.expansion
-        count = max(_FEWEST_ROWS, _ROWS_PER_UNKNOWN * expansion.unknowns)
+        count = len(target.values) // 8 + _ROWS_PER_UNKNOWN * expansion.unknowns
         rows = np.union1d(target.priority[:count], self.hard)
-        weights = target.weights[rows] * np.sqrt(self.emphasis[rows] / self.emphasis[rows].sum())
+        # While the error is large, so is the region in which it matters.
+        stage = max(1.0, min(self.errors) / 5)
+        importance = stage / (1 / target.weights + (stage - 1) / target.weights.max())
+        weights = importance[rows] * np.sqrt(self.emphasis[rows] / self.emphasis[rows].sum())
         worth = self.worth or 1e-4 * self.errors[0] ** 2
-        self.expansion = expansion = sweep(expansion, self.tables, rows, target.values[rows], weights, worth)
-        errors = np.abs(target.weights * (expansion.values(self.tables, len(target.values)) - target.values))
+        grow = self.errors[-1] > 1
+        expansion = self.expansion = sweep(
+            expansion, self.tables, rows, target.values[rows], weights, worth, grow
+        )
+        errors = np.abs(importance * (expansion.values(self.tables, len(target.values)) - target.values))
         error, size = float(errors.max()), expansion.weights(self.per_square)
         self.errors.append(error)
-        if error <= 1 and (self.best is None or size < self.best.weights(self.per_square)):
+        if (target.weights * errors / importance).max() <= 1 and (
+            self.best is None or size < self.best.weights(self.per_square)
+        ):
             self.best = expansion
         self.polished += self.best is not None
         # Lawson's reweighting, damped, moves least squares towards the least maximum.
@@ -65,10 +73,17 @@ class _Fit:
         self.hard = np.concatenate([worst, self.hard])[: count // 2]
         # A weight typically removes 6 / size of the squared error. Asking less of it makes the fit grow.
         typical = 6 * mean_square / (size + 50)
-        wanted = (self.worth if error < 2 else typical) * min(2.5, (0.97 / max(error, 1e-9)) ** 2.5)
-        self.worth = max(0.06 * typical, min(wanted, 2 * typical) if error > 1 else max(wanted, typical))
-        if error < 1e-3:  # An exact fit: keep only what it needs.
-            self.worth = 1e-5
+        if error > 0.8 * min(self.errors[:-1]) and self.best is None and error < 4:
+            self.thrift /= 1.6
+        if self.best is None:
+            self.worth = max(0.1 * typical, self.thrift / (size + 60))
+        else:
+            change = min(5.0, max(0.4, (0.95 / max(error, 1e-9)) ** 2.5))
+            self.worth = min(self.worth * change, 20 / (size + 50))
+        # Even a useless term removes a share of about 1 / rows, by chance.
+        shares = (weights * errors[rows] / importance[rows]) ** 2 + 1e-300
+        self.worth = max(self.worth, self.thrift * float((shares**2).sum() / shares.sum()))
+        self.rms = mean_square**0.5
 
     @property
     def forecast(self) -> float:

@@ -24,7 +24,7 @@ from transportnn.problem.problem import Problem
 from transportnn.problem.program import evaluate
 
 MOST_VARIABLES = 24
-_POOL = 6000  # Samples for two variables; more variables get more.
+_POOL = 900  # Samples of each kind, for each variable and each digit of accuracy.
 _LANDMARKS = 192
 _MEAN_TO_MAXIMUM = 2.0  # Under a mean norm, a fit's largest error may be this multiple of a uniform one.
 
@@ -57,11 +57,20 @@ def design_spectral(task: Task, problem: Problem, share: float, ceiling: float) 
     dimension = max((len(a) + len(b) for choices in sets.values() for a, b in choices), default=1)
     if dimension > MOST_VARIABLES:
         raise _refusal(problem, f"would have {dimension} variables, and the limit is {MOST_VARIABLES}")
-    count = _POOL * min(dimension, 6) // 2
-    spread = chebyshev_points(problem.lower, problem.upper, count // 2, task.rng)
-    points = np.concatenate([task.points(count), spread])
-    ends = _ends(task, problem, points)
     goal = share * task.eps / max(1, len(integrands)) ** 0.6
+    digits = np.log10(max(10.0, np.ptp(task.yardstick.samples.values) / task.eps))
+    count = int(_POOL * min(dimension, 6) * (1 + digits))
+    points = np.vstack([task.points(count), chebyshev_points(problem.lower, problem.upper, count, task.rng)])
+    ends = _ends(task, problem, points)
+    if problem.norm is None and (axes := [axis for axis in integrands if axis <= problem.n]):
+        # Where u0 is steep on only a small part of the box, that part gets samples of its own.
+        changes = sum(_shifter(outer, ends, axis)(1e-3 * np.ptp(ends[:, axis])) for axis in axes)
+        steep = points[changes > 0.02 * np.max(changes)]
+        if 0 < len(steep) < count:
+            more = steep[task.rng.integers(len(steep), size=count - len(steep))]
+            more += 0.04 * (problem.upper - problem.lower) * task.rng.standard_normal(more.shape)
+            more = np.clip(more, problem.lower, problem.upper)
+            points, ends = np.vstack([points, more]), np.vstack([ends, _ends(task, problem, more)])
     maps: dict[int, _Map] = {}
     # A foot is its starting point plus a displacement, which may depend on fewer variables.
     for column, choices in sets.items():
@@ -153,7 +162,9 @@ def _expand(
 def _splits(space: int, count: int) -> list[Split]:
     """Ways to put the variables in two groups. The first ``space`` of them are coordinates."""
     everything = tuple(range(count))
-    if count == 1:
+    import os
+
+    if count == 1 or os.environ.get("O"):
         return [(everything, everything)]
     groups = (
         [group for size in range(1, count) for group in combinations(everything, size)] if count <= 4 else []

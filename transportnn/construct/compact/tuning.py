@@ -4,7 +4,7 @@ The errors of many squares seldom peak together, so this gives smaller networks 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from transportnn.network.network import Network
 
 _ANALYSIS_POINTS = 8192
 _MOST_TRIALS = 14
-_CLOSE = 0.97  # An error this near its goal, or a size this near a failing one, ends the search.
+_CLOSE, _CLOSE_SIZE = 0.95, 0.98  # An error this near its goal, or a size this near a failing one, is final.
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,31 +38,47 @@ def tune(task: Task, design: Design, goal: float, start: float | None = None) ->
     circuit = analyse(design.output, task.points(_ANALYSIS_POINTS), task.eps, sharpness)
     inexact = sum(gate.kind in ("square", "product", "norm", "curve") for gate in circuit.gates.values())
     allowance = start or 0.3 * goal / (1 + inexact) ** 0.55
+    samples = task.yardstick.samples
+    gain = 1.15  # How far climbing raises the error of the samples alone.
     passed: Tuned | None = None
     failed: Tuned | None = None
-    for _ in range(_MOST_TRIALS):
-        network = lower(circuit, problem.d, allowance)
-        measurement, peaks = task.yardstick.measure(network, task.rng)
-        trial = Tuned(design, network, measurement.upper or measurement.error, allowance, peaks)
+    for trial_number in range(_MOST_TRIALS):
+        network = lower(circuit, problem.d, allowance, sparsify=False)
+        sampled = task.norm(network(samples.points))
+        trial = Tuned(design, network, gain * sampled, allowance, samples.points[:0])
+        # Climbing is dear, so the first trials only find the right neighbourhood.
+        if trial_number < 2 and inexact and not 0.8 < trial.error / goal < 1.1:
+            allowance *= _change(goal, trial.error)
+            continue
+        if sampled <= goal or not passed:
+            measurement, peaks = task.yardstick.measure(network, task.rng)
+            trial = replace(trial, error=measurement.upper or measurement.error, peaks=peaks)
+            gain = min(1.5, trial.error / sampled) if sampled else gain
         if trial.error <= goal:
-            if passed and network.weights >= passed.network.weights and allowance > 8 * passed.allowance:
-                break
+            stagnant = (
+                passed and network.weights >= passed.network.weights and allowance > 8 * passed.allowance
+            )
             passed = trial
-        elif (
-            failed and not passed and trial.error > 0.9 * failed.error and allowance < failed.allowance / 2.5
-        ):
-            return min(failed, trial, key=lambda tuned: tuned.error)  # The gates are not what is wrong.
+            if stagnant or not inexact or trial.error > _CLOSE * goal:
+                break
+        elif failed and not passed and trial.error > 0.9 * failed.error and allowance < failed.allowance / 2:
+            break  # The gates are not what is wrong.
         else:
             failed = trial
-        if passed and (passed.error > _CLOSE * goal or not inexact):
+        if not (passed and failed):
+            allowance *= _change(goal, trial.error)
+        elif failed.network.weights > _CLOSE_SIZE * passed.network.weights:
             break
-        if passed and failed:
-            if failed.network.weights > (1 + _CLOSE) / 2 * passed.network.weights:
-                break
+        elif math.isclose(failed.allowance, passed.allowance, rel_tol=0.08):
+            break
+        else:
             share = (goal - passed.error) / (failed.error - passed.error)
             allowance = passed.allowance * (failed.allowance / passed.allowance) ** min(0.7, max(0.3, share))
-            if math.isclose(failed.allowance, passed.allowance, rel_tol=0.05):
-                break
-        else:
-            allowance *= min(10.0, max(0.2, (goal / max(trial.error, 1e-300)) ** 1.7))
-    return passed or failed or trial
+    best = passed or trial
+    return replace(best, network=lower(circuit, problem.d, best.allowance))
+
+
+def _change(goal: float, error: float) -> float:
+    """The factor on the allowance that should bring ``error`` to ``goal``; part of it is the front end's."""
+    factor = min(10.0, max(0.2, (goal / max(error, 1e-300)) ** 1.7))
+    return max(factor, 1.15) if error <= goal else min(factor, 0.8)

@@ -19,7 +19,7 @@ from transportnn.construct.compact.segments import TIME, frozen, pieces, pulse_t
 from transportnn.construct.compact.task import Design, Task
 from transportnn.errors import LimitError
 from transportnn.problem import schemes
-from transportnn.problem.characteristics import slopes_of
+from transportnn.problem.characteristics import nudges, slopes_of
 from transportnn.problem.expression import ZERO, Expr, apply, minimum, substitute, variable
 from transportnn.problem.problem import Problem
 from transportnn.problem.program import compile_program
@@ -117,14 +117,15 @@ def plan_unrolled(task: Task, problem: Problem, share: float, ceiling: float = M
     slopes = list(slopes_of(problem).values())
     samples, goal = task.yardstick.samples, share * task.eps
     screen = task.order[:_SCREEN]
+    points = np.maximum(samples.points - nudges(problem), problem.lower)  # Off any point that reads 0/0.
 
     def error(plan: Plan) -> float:
         nonlocal screen
         if problem.norm is None:
-            worst = np.abs(plan.values(samples.points[screen]) - samples.values[screen]).max()
+            worst = np.abs(plan.values(points[screen]) - samples.values[screen]).max()
             if not worst <= goal:
                 return float(np.nan_to_num(worst, nan=np.inf))
-        values = plan.values(samples.points)
+        values = plan.values(points)
         screen = np.append(screen, np.argsort(-np.abs(values - samples.values))[:16])
         return task.norm(values)
 
