@@ -49,6 +49,11 @@ class _Commands(click.Group):
         except TransportError as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(_BAD_INPUT if isinstance(error, InputError) else _FAILED)
+        except BrokenPipeError:
+            raise  # Click ends quietly when the reader of a pipe has gone.
+        except (OSError, MemoryError) as error:
+            click.echo(f"Error: {str(error) or 'there is not enough memory.'}", err=True)
+            ctx.exit(_BAD_INPUT)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(_INTERRUPTED)

@@ -32,6 +32,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Construct a ReLU network for the solution of SPEC, measure its error, and save it as NAME.npz."""
+    from rich.console import Console
+
     from transportnn.construct.build import build
     from transportnn.problem.reading import load_problem
     from transportnn.report.built import built_record, built_summary
@@ -40,7 +42,8 @@ def command(
     problem = load_problem(spec, settings)
     require_writable(out)
     start = time.perf_counter()
-    result = build(problem, eps, method, smoothness, seed)
+    with Console(stderr=True).status("Constructing and measuring"):
+        result = build(problem, eps, method, smoothness, seed)
     seconds, path = time.perf_counter() - start, None
     if result.network is not None:
         path = save_network(result.network, out, problem.name, Owner.of(problem, spec, settings, out))

@@ -84,7 +84,7 @@ def command(
     owners = [Owner.of(problem, spec, settings, out) for spec, problem in problems.items()]
     with Workers(scheduler) as workers, progress_bars() as progress:
         findings = carry_out(plans, workers, progress, with_slices=True)
-        published = publish(findings, owners, out, workers)
+    published = publish(findings, owners, out)
     reports = [(found.record, str(page)) for found, page in zip(findings, published.pages, strict=True)]
     if as_json:
         records = [{**as_data(record), "report": page} for record, page in reports]

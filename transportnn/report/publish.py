@@ -28,10 +28,11 @@ class Published:
     """A message for each figure that could not be drawn. Its report stands without it."""
 
 
-def publish(findings: Sequence[Findings], owners: Sequence[Owner], out: Path, workers: Workers) -> Published:
+def publish(findings: Sequence[Findings], owners: Sequence[Owner], out: Path) -> Published:
     """Write a folder for each problem, and the index of all that ``out`` then holds."""
     drawings = [dict(_drawings(found)) for found in findings]
-    images = dict(workers.each(operator.call, [drawing for group in drawings for drawing in group.values()]))
+    with Workers() as workers:  # Never a cluster's, which may have gone by now.
+        images = dict(workers.each(operator.call, [each for group in drawings for each in group.values()]))
     pages, faults = [], []
     for found, owner, group in zip(findings, owners, drawings, strict=True):
         figures = {}

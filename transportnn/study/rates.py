@@ -7,7 +7,7 @@ from typing import Any
 from transportnn import __version__
 from transportnn.construct.paper.claim import Claim, claim
 from transportnn.errors import InputError
-from transportnn.problem.admissible import check_problem
+from transportnn.measure.admissible import check_problem
 from transportnn.problem.problem import Problem
 from transportnn.study.conclusion import conclude
 from transportnn.study.record import Gap, Record, Study

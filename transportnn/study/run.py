@@ -11,7 +11,7 @@ import numpy as np
 from transportnn.construct.build import build
 from transportnn.construct.paper.claim import orders
 from transportnn.construct.result import Result
-from transportnn.errors import InputError, LimitError, ToleranceError
+from transportnn.errors import InputError, LimitError, ToleranceError, TransportError
 from transportnn.network.network import Network
 from transportnn.problem.problem import Problem
 from transportnn.study.record import Gap, Run
@@ -82,7 +82,7 @@ def perform(task: Task) -> Outcome | Gap:
         )
     except ToleranceError as error:
         if error.result is None or not np.isfinite(error.result.error):
-            return Gap(task.eps, "missed", str(error))
+            return _gap_from(error, problem, task.eps)
         result = error.result
     except InputError as error:
         return _gap_from(error, problem, task.eps)
@@ -105,12 +105,15 @@ def climb_ladders(task: Ladders) -> list[dict[str, Any]] | Gap:
         return _gap_from(error, problem, None)
 
 
-def _gap_from(error: InputError, problem: Problem, eps: float | None) -> Gap:
-    """The gap that ``error`` leaves. Its reason names the problem where the message names a path."""
+def _gap_from(error: TransportError, problem: Problem, eps: float | None) -> Gap:
+    """The gap that ``error`` leaves. Its reason is the message, less the path at its start."""
     reason = str(error)
     for place in sorted(problem.places.values(), key=len, reverse=True):
         reason = reason.removeprefix(f"{place}: ")
-    return Gap(eps, "limit" if isinstance(error, LimitError) else "refused", reason[:1].upper() + reason[1:])
+    reason = reason[:1].upper() + reason[1:]
+    if isinstance(error, ToleranceError):
+        return Gap(eps, "missed", reason)
+    return Gap(eps, "limit" if isinstance(error, LimitError) else "refused", reason)
 
 
 def _run_of(result: Result) -> Run:

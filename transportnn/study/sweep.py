@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from transportnn.construct.paper.claim import claim
+from transportnn.measure.admissible import check_problem
 from transportnn.measure.samples import box_points
 from transportnn.network.network import Network
-from transportnn.problem.admissible import check_problem
 from transportnn.problem.problem import Problem
 from transportnn.study.fit import log_factor
 from transportnn.study.record import Gap, Run
