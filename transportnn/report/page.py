@@ -99,7 +99,8 @@ def _study_section(study: Study) -> list[str]:
             f"The table is also in {_downloads(stem(study))}.",
         ]
         blocks += [runs_table(study).markdown(), " ".join(filter(None, notes)), _fits(study)]
-    blocks += _left_out(study)
+    if study.runs or any(gap.reason != study.reason for gap in study.gaps):
+        blocks += _left_out(study)
     if study.method in PAPER_METHODS:
         return [*blocks, "\n".join(theorem_lines(as_data(study)))]
     summaries = [(run.eps, run.details["summary"]) for run in study.runs if "summary" in run.details]

@@ -55,6 +55,8 @@ def gap_sentence(gap: Gap) -> str:
 
 def sampling(problem: Problem, groups: Mapping[str, Sequence[Run]]) -> list[str]:
     """How the errors were sampled, with the number of points for each named group of runs."""
+    if not any(groups.values()):
+        return []
     if problem.norm is None:
         method = (
             "An error is the largest difference that was found between the network and the solution, on the "
@@ -76,7 +78,7 @@ def sampling(problem: Problem, groups: Mapping[str, Sequence[Run]]) -> list[str]
     rows = [
         [_SAMPLE_KINDS.get(kind, kind), *(_counts(kind, runs) for runs in groups.values())] for kind in kinds
     ]
-    table = Table(columns, rows).trimmed().markdown() if rows else ""
+    table = Table(columns, rows).trimmed().markdown()
     return ["## How the error was measured", f"{method} {reference}", table]
 
 

@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, as_completed
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, as_completed
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -33,7 +33,7 @@ class Failure:
     def of(cls, error: BaseException) -> Self:
         """The failure that ``error`` caused."""
         text = str(error) if isinstance(error, TransportError) else f"{type(error).__name__}: {error}"
-        return cls(" ".join(text.split()))
+        return cls(" ".join(text.split()).removesuffix(":"))
 
 
 class Workers:
@@ -74,6 +74,8 @@ class Workers:
             except BrokenExecutor:
                 lost.add(future)
                 continue
+            except CancelledError:
+                value = Failure("The scheduler cancelled it, or can no longer be reached.")
             except Exception as error:  # The cluster gave the item up.
                 value = Failure.of(error)
             yield futures[future], value
