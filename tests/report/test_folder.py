@@ -23,6 +23,11 @@ def test_a_rerun_replaces_its_own_files_and_keeps_the_users(again, tmp_path):
     }
 
 
+def test_a_rerun_by_another_path_changes_no_byte(tmp_path):
+    before = contents(write_folder(tmp_path, "river", RIVER, FILES))
+    assert contents(write_folder(tmp_path, "river", Owner(RIVER.content, "moved"), FILES)) == before
+
+
 def test_another_problem_of_the_same_name_gets_a_folder_of_its_own_and_keeps_it(tmp_path):
     first = write_folder(tmp_path, "river", RIVER, FILES)
     before, other = contents(first), Owner("second", "b/river.yaml")

@@ -12,14 +12,13 @@ def equation_blocks(problem: Problem) -> list[str]:
     """The equation, its data and its box, as ``math`` fences."""
     parts = typeset(problem)
     transport = r"\nabla \cdot (V u)" if problem.conservative else r"V \cdot \nabla u"
-    left = rf"\partial_t u + {transport}" + (r" + \mathsf{a} u" if parts.damping else "")
-    equation = [left + (r" = \mathsf{f}" if parts.source else " = 0"), rf"u(0, \cdot) = {parts.initial}"]
+    # The user's own a or f keeps its letter.
+    declared = dict(parts.inputs + parts.definitions)
+    a, f = (rf"\hat{{{letter}}}" if letter in declared else letter for letter in "af")
+    left = rf"\partial_t u + {transport}" + (f" + {a} u" if parts.damping else "")
+    equation = [f"{left} = {f if parts.source else 0}", rf"u(0, \cdot) = {parts.initial}"]
     data = [f"V_{{{coordinate}}} = {speed}" for coordinate, speed in parts.velocity]
-    data += [
-        f"{name} = {term}"
-        for name, term in ((r"\mathsf{a}", parts.damping), (r"\mathsf{f}", parts.source))
-        if term
-    ]
+    data += [f"{name} = {term}" for name, term in ((a, parts.damping), (f, parts.source)) if term]
     data += [f"{name} = {value}" for name, value in parts.definitions]
     box = [rf"{name} \in {interval}" for name, interval in parts.inputs]
     return [f"```math\n{line}\n```" for group in (equation, data, box) for line in _lines(group)]

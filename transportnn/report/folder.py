@@ -30,6 +30,8 @@ def write_folder(out: Path, name: str, owner: Owner, files: Files) -> Path:
     """The folder in ``out`` that now holds ``files``, in place of the owner's earlier report."""
     try:
         folder = free_path(out, name, "", lambda path: _may_take(path, owner, files))
+        if (earlier := _manifest(folder)) and earlier.owner.content == owner.content:
+            owner = earlier.owner  # So that a rerun by another path changes no byte.
         out.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".transportnn-", dir=out) as drafts:
             draft = Path(drafts, folder.name)

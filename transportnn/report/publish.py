@@ -12,6 +12,7 @@ from transportnn.report.folder import write_folder
 from transportnn.report.index import write_index
 from transportnn.report.ownership import Owner
 from transportnn.report.slices import draw_slice
+from transportnn.report.study_section import slice_name, stem
 from transportnn.report.tables import runs_table, summary_files
 from transportnn.study.rates import Findings
 from transportnn.study.record import RATES_FILE, REPORT_FILE, as_json
@@ -54,7 +55,7 @@ def _drawings(findings: Findings) -> Iterator[tuple[str, Callable[[], bytes]]]:
         yield page.ERROR_FIGURE, partial(error_and_depth_figure, studies)
     for study, pictured in zip(studies, findings.pictured, strict=True):
         if pictured and pictured.plane:
-            yield page.slice_name(study), partial(draw_slice, findings.problem.inputs, pictured.plane)
+            yield slice_name(study), partial(draw_slice, findings.problem.inputs, pictured.plane)
 
 
 def _data_files(findings: Findings) -> dict[str, bytes]:
@@ -63,5 +64,5 @@ def _data_files(findings: Findings) -> dict[str, bytes]:
     files |= summary_files((record.problem, study) for study in record.studies)
     for study in record.studies:
         if study.runs:
-            files |= runs_table(study).files(page.stem(study))
+            files |= runs_table(study).files(stem(study))
     return files

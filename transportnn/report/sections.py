@@ -48,6 +48,11 @@ def opening(problem: Problem, heading: str = "") -> list[str]:
     return [f"# {for_markdown((problem.title or problem.name) + heading)}", *equation_blocks(problem)]
 
 
+def downloads(stem: str) -> str:
+    """Links to the two files of a table."""
+    return f"[CSV]({stem}.csv) and [LaTeX]({stem}.tex)"
+
+
 def gap_sentence(gap: Gap) -> str:
     """Why there is no run, as plain text."""
     return f"{_GAPS[gap.cause]} {gap.reason}"

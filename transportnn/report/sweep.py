@@ -131,8 +131,7 @@ def _page(sweep: Sweep, steps: Sequence[Step], table: Table) -> bytes:
     blocks += sections.sampling(problem, {sweep.method: runs})
     blocks += sections.reproduction(problem, "sweep", options, {**values, **sweep.settings})
     blocks.append(
-        "[sweep.json](sweep.json) holds every number. The table is also in [CSV](sweep.csv) and "
-        "[LaTeX](sweep.tex)."
+        f"[sweep.json](sweep.json) holds every number. The table is also in {sections.downloads('sweep')}."
     )
     return sections.page(blocks)
 

@@ -34,13 +34,13 @@ class Run:
     """The construction that was used, never ``auto``."""
     point: tuple[float, ...]
     """Where the largest difference was found."""
-    samples: dict[str, int]
+    samples: dict[str, int] = field(repr=False)
     standard_error: float | None = None
     upper: float | None = None
     """An ``L^p`` estimate with its sampling error allowed for."""
     step: float | None = None
     """The factor by which one more step of ``N`` multiplies the weights of ``paper`` or ``direct``."""
-    details: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict, repr=False)
 
     @property
     def met(self) -> bool:
@@ -93,7 +93,7 @@ class Study:
     """Of ``ln W`` against ``ln ln(1/ε)``, for the compact methods."""
     runs: tuple[Run, ...]
     gaps: tuple[Gap, ...]
-    orders: tuple[dict[str, Any], ...]
+    orders: tuple[dict[str, Any], ...] = field(repr=False)
     """The order of convergence in ``N`` of each use of Theorem 2.6."""
 
     @property

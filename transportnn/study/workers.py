@@ -80,17 +80,16 @@ class Workers:
                 value = Failure.of(error)
             yield futures[future], value
         if lost:
-            yield from self._recover(
-                work, [item for future, item in futures.items() if future in lost], items
-            )
+            unfinished = [item for future, item in futures.items() if future in lost]
+            yield from self._recover(work, unfinished, alone=len(items) == 1)
 
     def _recover(
-        self, work: Callable[[Item], Value], lost: Sequence[Item], items: Sequence[Item]
+        self, work: Callable[[Item], Value], lost: Sequence[Item], *, alone: bool
     ) -> Iterator[tuple[Item, Value | Failure]]:
         """A process that dies takes its pool along. Only an item that does so when alone has failed."""
         self._resources.close()
         self.__enter__()
-        if len(items) == 1:
+        if alone:
             yield lost[0], Failure("Its worker process died, perhaps for lack of memory.")
         else:
             yield from self.each(work, lost[:1])
@@ -138,7 +137,9 @@ def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('A scheduler needs Dask: pip install "dask[distributed]"') from None
+        raise InputError(
+            'A scheduler needs the extra "transportnn[dask]": pip install "dask[distributed]"'
+        ) from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
