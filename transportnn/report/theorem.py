@@ -26,7 +26,9 @@ _PARTS = (
     "cells along a side for Theorem 2.6, or the terms of a Riemann sum. The errors were measured at new "
     "points; that of X counts in full only where the formula that reads it is not flat."
 )
-_ORDERS = " Each order is fitted to the finest rungs of a ladder in N of its own, which `rates.json` lists."
+_ORDERS = (
+    " Each order is that between the finest two rungs of a ladder in N of its own, which `rates.json` lists."
+)
 _A_PRIORI = (
     "The proofs choose N from the bounds of Appendix A in place of a measurement. With the same budgets, "
     "that would give the sizes on the right. They are estimates, and those networks were not built."

@@ -63,7 +63,7 @@ def test_direct_approximation_suffers_the_curse_of_dimension():
 def test_with_k_equal_to_d_the_rate_does_not_depend_on_the_dimension(modes):
     """Remark 4.5."""
     problem = load_problem("random-field", {"D": str(modes)})
-    verdict, reason, slope = study(problem, k=problem.d)
+    verdict, reason, slope = study(problem, k=problem.d, eps=(1e-1, 3e-3, 1e-4))
     assert verdict == "confirmed", reason
     assert slope <= 1.1
 
