@@ -7,9 +7,8 @@ from threadpoolctl import threadpool_limits
 from transportnn.construct.result import Result
 from transportnn.errors import InputError, ToleranceError
 from transportnn.measure.admissible import check_problem
+from transportnn.methods import METHODS
 from transportnn.problem.problem import Problem
-
-METHODS = ("auto", "unrolled", "spectral", "paper", "direct")
 
 
 def build(
@@ -28,6 +27,8 @@ def build(
     """
     if method not in METHODS:
         raise InputError(f'There is no method "{method}". Choose from {", ".join(METHODS)}.')
+    if smoothness < 1:
+        raise InputError(f"The smoothness must be at least 1, not {smoothness}.")
     check_problem(problem, eps)
     # BLAS rounds differently on another number of threads, and results must not depend on the cores.
     with threadpool_limits(1, "blas"):

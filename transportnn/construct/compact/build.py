@@ -1,30 +1,47 @@
 """The compact construction from end to end: design, tune, verify on fresh points, and try again."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from transportnn.construct.compact.reduction import reduced
-from transportnn.construct.compact.spectral import design_spectral
-from transportnn.construct.compact.task import Design, Task
+from transportnn.construct.compact.spectral import Spectral
+from transportnn.construct.compact.task import Design, FrontEnd, Task
 from transportnn.construct.compact.tuning import Tuned, tune
-from transportnn.construct.compact.unrolled import MOST_SQUARES, plan_unrolled
+from transportnn.construct.compact.unrolled import plan_unrolled
 from transportnn.construct.result import Result
 from transportnn.errors import LimitError
 from transportnn.measure.error import Yardstick
 from transportnn.problem.expression import ZERO
 from transportnn.problem.problem import Problem
+from transportnn.problem.program import compile_program
 from transportnn.problem.reference import reference_for
 
 ACCEPTED = 0.9
 """The share of ``eps`` that a measured sup error may reach. The rest is for a worse point not found."""
 
-_GOAL = 0.82  # Of eps, on the construction's own, smaller sample.
-_REDUCTION_SHARE, _UNROLLED_SHARE, _SPECTRAL_SHARE = 0.3, 0.55, 0.42  # Of eps, before any gate errs.
+# Shares of eps: for the network on the construction's own, smaller sample; for a design before any
+# gate errs, on its samples and then after climbing; and for shortening long sums.
+_GOAL = 0.82
+_SHARES = {"unrolled": 0.62, "spectral": 0.52}
+_CLIMBED_SHARE = 0.7
+_REDUCTION_SHARE = 0.3
+
 _EFFORT = 0.2
-_ATTEMPTS = 8
-_LEAST_WEIGHTS_PER_SQUARE = 9.0
+_VERIFICATIONS, _REDESIGNS = 8, 8
+_FIRST_CEILING = 3000  # Squares. A larger unrolled circuit is planned only if the spectral one fails.
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    """A front end with its latest network, and the samples that it has been taught."""
+
+    front_end: FrontEnd
+    share: float
+    task: Task
+    tuned: Tuned
 
 
 def build_compact(problem: Problem, eps: float, method: str, seed: int) -> Result:
@@ -33,63 +50,65 @@ def build_compact(problem: Problem, eps: float, method: str, seed: int) -> Resul
     yardstick = Yardstick.draw(reference, eps, _EFFORT, rng)
     task = Task(reference, eps, yardstick, rng.permutation(len(yardstick.samples.points)), rng)
     accepted = eps * (ACCEPTED if problem.norm is None else 1.0)
-    goal, strictness = accepted * _GOAL / ACCEPTED, 1.0
-    tuned = _smallest(task, method, goal, strictness)
-    for attempt in range(1, _ATTEMPTS + 1):
-        fresh = np.random.default_rng([seed, attempt])
-        measurement, peaks = Yardstick.draw(reference, eps, 1.0, fresh).measure(tuned.network, fresh)
-        if measurement.meets(accepted) or attempt == _ATTEMPTS:
+    goal = accepted * _GOAL / ACCEPTED
+    best = min(
+        _candidates(task, method, goal), key=lambda c: (max(c.tuned.error, goal), c.tuned.network.weights)
+    )
+    for attempt in range(1, _VERIFICATIONS + 1):
+        # Each verification draws points that neither the construction nor an earlier one has seen.
+        fresh, network = np.random.default_rng([seed, attempt]), best.tuned.network
+        measurement, peaks = Yardstick.draw(reference, eps, 1.0, fresh).measure(network, fresh)
+        if measurement.meets(accepted) or attempt == _VERIFICATIONS:
             break
-        task = task.including(peaks[:128])
-        goal *= max(0.9, min(0.98, accepted / measurement.error))
-        tuned = tune(task, tuned.design, goal, 0.8 * tuned.allowance)
-        if tuned.error > goal:
-            task, strictness = task.including(tuned.peaks[:128]), 0.7 * strictness
-            with suppress(LimitError):
-                tuned = _smallest(task, method, goal, strictness)
-    network, design = tuned.network, tuned.design
-    counts = (network.weights, network.layers, network.neurons)
+        task, goal = best.task.including(peaks), goal * max(0.93, min(0.98, accepted / measurement.error))
+        best = replace(best, task=task, tuned=tune(task, best.tuned.design, goal, 0.8 * best.tuned.allowance))
+        if best.tuned.error > goal or best.tuned.network.weights > 1.15 * network.weights:
+            best = _settled(best.front_end, 0.9 * best.share, task, goal)
+    design, counts = best.tuned.design, (network.weights, network.layers, network.neurons)
     details = {"summary": design.summary, "attempts": attempt}
     return Result(design.method, eps, *counts, measurement, network, network, details)
 
 
-def _smallest(task: Task, method: str, goal: float, strictness: float) -> Tuned:
-    """The smallest network that the front ends of ``method`` give, skipping one that cannot win."""
-    if task.norm(np.zeros(len(task.order))) <= 0.9 * goal:
-        return tune(
-            task, Design("unrolled" if method == "auto" else method, ZERO, "zero is close enough"), goal
+def _candidates(task: Task, method: str, goal: float) -> Iterator[_Candidate]:
+    """The networks of the front ends that ``method`` allows, skipping one that cannot win."""
+    problem = reduced(task, _REDUCTION_SHARE)
+
+    def unrolled(task: Task, share: float) -> Design:
+        # A shortened sum that fails at a point found later is replaced by a longer one.
+        return plan_unrolled(task, reduced(task, _REDUCTION_SHARE) if task.hard else problem, share).design()
+
+    if task.norm(np.zeros(len(task.order))) <= 0.95 * goal:
+        zero = Design("spectral" if method == "spectral" else "unrolled", ZERO, "zero is close enough")
+        yield _Candidate(unrolled, _SHARES["unrolled"], task, tune(task, zero, goal))
+        return
+    weights, squares = np.inf, np.inf
+    if method == "auto":
+        with suppress(LimitError):
+            squares = plan_unrolled(task, problem, _SHARES["unrolled"], _FIRST_CEILING).cost
+    digits = np.log10(max(1.0, np.ptp(task.yardstick.samples.values) / task.eps))
+    expected = squares * (4 + 7 * digits)  # The weights of the unrolled network, within about 30%.
+    if method != "unrolled":
+        with suppress(*[LimitError] * (method == "auto")):
+            found = _settled(Spectral(problem, expected + 100).design, _SHARES["spectral"], task, goal)
+            weights = found.tuned.network.weights if found.tuned.error <= goal else np.inf
+            yield found
+    if method == "unrolled" or (method == "auto" and weights >= 0.65 * expected):
+        yield _settled(unrolled, _SHARES["unrolled"], task, goal)
+
+
+def _settled(front_end: FrontEnd, share: float, task: Task, goal: float) -> _Candidate:
+    """Design, and design again with the points that show the design wrong, until it can be tuned."""
+    for attempt in range(1, _REDESIGNS + 1):
+        design = front_end(task, share)
+        formula = compile_program([design.output], task.reference.problem.d)
+        measurement, peaks = task.yardstick.measure(lambda points, f=formula: f(points)[0], task.rng)
+        if measurement.error <= _CLIMBED_SHARE * task.eps or attempt == _REDESIGNS:
+            tuned = tune(task, design, goal)
+            if tuned.error <= goal or attempt == _REDESIGNS:
+                break
+            peaks = tuned.peaks
+        task, share = (
+            task.including(peaks),
+            share * (0.85 if attempt > 1 or task.reference.problem.norm else 1),
         )
-    problem = reduced(task, _REDUCTION_SHARE * strictness)
-
-    def unrolled(ceiling: float) -> Callable[[Task, float], Design]:
-        return lambda task, scale: plan_unrolled(task, problem, _UNROLLED_SHARE * scale, ceiling).design()
-
-    def spectral(ceiling: float) -> Callable[[Task, float], Design]:
-        return lambda task, scale: design_spectral(task, problem, _SPECTRAL_SHARE * scale, ceiling)
-
-    if method == "unrolled":
-        return _settled(task, unrolled(MOST_SQUARES), goal, strictness)
-    if method == "spectral":
-        return _settled(task, spectral(np.inf), goal, strictness)
-    found = []
-    try:
-        squares = plan_unrolled(task, problem, _UNROLLED_SHARE * strictness, 2000).cost
-    except LimitError:
-        squares = np.inf
-    with suppress(LimitError):
-        found.append(_settled(task, spectral(squares * (10 + 5 * np.log10(1 / task.eps))), goal, strictness))
-    if not found or found[0].error > goal:
-        found.append(_settled(task, unrolled(MOST_SQUARES), goal, strictness))
-    elif found[0].network.weights > _LEAST_WEIGHTS_PER_SQUARE * squares:
-        found.append(_settled(task, unrolled(MOST_SQUARES), goal, strictness))
-    return min(found, key=lambda tuned: (max(tuned.error, goal), tuned.network.weights))
-
-
-def _settled(task: Task, front_end: Callable[[Task, float], Design], goal: float, strictness: float) -> Tuned:
-    """Tune a front end's design. If no accuracy of the gates is enough, design it again more strictly."""
-    for _ in range(4):
-        tuned = tune(task, front_end(task, strictness), goal)
-        if tuned.error <= goal:
-            break
-        task, strictness = task.including(tuned.peaks[:128]), 0.8 * strictness
-    return tuned
+    return _Candidate(front_end, share, task, tuned)

@@ -7,17 +7,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from transportnn.arrays import Array
-from transportnn.construct.compact.lowrank import Expansion, Tables, sweep
+from transportnn.construct.compact.alternating import sweep
+from transportnn.construct.compact.lowrank import Expansion, Tables
 
 MOST_UNKNOWNS = 1500
 """In one least-squares problem. Its cost grows with the cube of this."""
 
-_ROWS_PER_UNKNOWN = 12
-_MOST_ROUNDS = 120
-_POLISH_ROUNDS = 6
-_PATIENCE = 8  # Rounds in which the error must fall by a quarter.
+MOST_WORK = 6e11
+"""Rows times unknowns squared, over all rounds of one fit: about two minutes."""
 
-Split = tuple[tuple[int, ...], tuple[int, ...]]
+_WORK_PER_WEIGHT = 2e6  # Of the ceiling: an expansion that could save little gets little work.
+_ROWS_PER_UNKNOWN = 14
+_MOST_ROUNDS = 150
+_POLISH_ROUNDS = 6  # After the goal is first met, to find a smaller expansion that meets it too.
+_PATIENCE = 10  # Rounds in which the error must fall by a quarter.
+_MEMORY, _PUSH = 0.8, 0.4  # Exponents of the old weight and of the error in Lawson's reweighting.
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,97 +34,120 @@ class Target:
     """The order in which samples join the least-squares problem."""
 
 
-class _Fit:
-    """One split's expansion as it grows."""
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """An expansion that meets its target."""
 
-    def __init__(self, target: Target, tables: Tables, split: Split) -> None:
-        self.target, self.tables = target, tables
-        self.expansion = Expansion.zero(*split)
-        self.best: Expansion | None = None
-        self.hard = np.empty(0, dtype=int)
-        self.emphasis = np.ones(len(target.values))
-        self.errors = [max(1.0, float(target.weights.max() * np.ptp(target.values)) / 2)]
-        self.per_square = 8 + 2 * math.log(max(self.errors[0], 1.0))
-        self.worth = 0.0
-        self.polished = 0
-        self.thrift = 0.25
-
-    def step(self) -> None:
-        target, expansion = self.target, self.expansion
-        count = len(target.values) // 8 + _ROWS_PER_UNKNOWN * expansion.unknowns
-        rows = np.union1d(target.priority[:count], self.hard)
-        # While the error is large, so is the region in which it matters.
-        stage = max(1.0, min(self.errors) / 5)
-        importance = stage / (1 / target.weights + (stage - 1) / target.weights.max())
-        weights = importance[rows] * np.sqrt(self.emphasis[rows] / self.emphasis[rows].sum())
-        worth = self.worth or 1e-4 * self.errors[0] ** 2
-        grow = self.errors[-1] > 1
-        expansion = self.expansion = sweep(
-            expansion, self.tables, rows, target.values[rows], weights, worth, grow
-        )
-        errors = np.abs(importance * (expansion.values(self.tables, len(target.values)) - target.values))
-        error, size = float(errors.max()), expansion.weights(self.per_square)
-        self.errors.append(error)
-        if (target.weights * errors / importance).max() <= 1 and (
-            self.best is None or size < self.best.weights(self.per_square)
-        ):
-            self.best = expansion
-        self.polished += self.best is not None
-        # Lawson's reweighting, damped, moves least squares towards the least maximum.
-        mean_square = float(np.average(errors[rows] ** 2, weights=self.emphasis[rows])) + 1e-300
-        self.emphasis = self.emphasis**0.6 * np.minimum(0.4 + errors / math.sqrt(mean_square), 6.0)
-        worst = np.argpartition(-errors, min(count // 16, len(errors) - 1))[: count // 16]
-        self.hard = np.concatenate([worst, self.hard])[: count // 2]
-        # A weight typically removes 6 / size of the squared error. Asking less of it makes the fit grow.
-        typical = 6 * mean_square / (size + 50)
-        if error > 0.8 * min(self.errors[:-1]) and self.best is None and error < 4:
-            self.thrift /= 1.6
-        if self.best is None:
-            self.worth = max(0.1 * typical, self.thrift / (size + 60))
-        else:
-            change = min(5.0, max(0.4, (0.95 / max(error, 1e-9)) ** 2.5))
-            self.worth = min(self.worth * change, 20 / (size + 50))
-        # Even a useless term removes a share of about 1 / rows, by chance.
-        shares = (weights * errors[rows] / importance[rows]) ** 2 + 1e-300
-        self.worth = max(self.worth, self.thrift * float((shares**2).sum() / shares.sum()))
-        self.rms = mean_square**0.5
-
-    @property
-    def forecast(self) -> float:
-        """The weights that it will have at its goal."""
-        if self.best is not None:
-            return self.best.weights(self.per_square)
-        gained = max(0.3, math.log(3 * self.errors[0] / min(self.errors[1:])))
-        return (20 + self.expansion.weights(self.per_square)) * (math.log(3 * self.errors[0]) / gained) ** 1.5
-
-    @property
-    def is_stuck(self) -> bool:
-        stalled = len(self.errors) > _PATIENCE and min(self.errors) > 0.75 * min(self.errors[:-_PATIENCE])
-        return self.best is None and (stalled or self.expansion.unknowns > MOST_UNKNOWNS)
+    expansion: Expansion
+    weights: float
+    choice: int
 
 
-def fit(
-    target: Target, choices: Sequence[tuple[Tables, Split]], ceiling: float
-) -> tuple[Expansion, int] | None:
-    """The cheapest expansion that meets the target and which choice it is, if under ``ceiling`` weights."""
-    fits = [_Fit(target, *choice) for choice in choices]
-    running = list(fits)
+def fit(target: Target, starts: Sequence[tuple[Tables, Expansion]], ceiling: float) -> Fitted | None:
+    """The cheapest expansion that grows from any of ``starts``, unless all head for over ``ceiling`` weights.
+
+    They grow side by side, and those that fall behind are dropped.
+    """
+    running = fits = [_Fit(target, *start, choice) for choice, start in enumerate(starts)]
     for round_ in range(_MOST_ROUNDS):
-        # Larger problems get less polish, since each round is dear and gains the same few per cent.
-        active = [
-            one for one in running if one.polished <= _POLISH_ROUNDS // (1 + one.expansion.unknowns // 400)
-        ]
+        active = [one for one in running if not one.is_finished]
         if not active:
             break
         for one in active:
             one.step()
         running = sorted((one for one in running if not one.is_stuck), key=lambda one: one.forecast)
         if running and round_ >= 2:
-            lead = running[0]
-            slack = 1 + 2 / (round_ + lead.expansion.unknowns / 15) if lead.expansion.unknowns < 200 else 1
+            lead, unknowns = running[0], running[0].expansion.unknowns
+            slack = 1 + 2 / (round_ + unknowns / 15) * (unknowns < 150)
             running = [one for one in running if one.forecast <= slack * lead.forecast]
-            if lead.best is None and lead.forecast > ceiling * (1 + 4 / round_):
-                return None
-    done = [one for one in fits if one.best is not None]
-    winner = min(done, key=lambda one: one.forecast, default=None)
-    return None if winner is None or winner.best is None else (winner.best, fits.index(winner))
+            if lead.best is None and lead.forecast > ceiling * (1 + 3 / round_):
+                break
+        if sum(one.work for one in fits) > min(MOST_WORK, _WORK_PER_WEIGHT * (ceiling + 2000)):
+            break
+    return min((one.best for one in fits if one.best), key=lambda best: best.weights, default=None)
+
+
+class _Fit:
+    """One expansion as it grows."""
+
+    def __init__(self, target: Target, tables: Tables, expansion: Expansion, choice: int) -> None:
+        self.target, self.tables, self.expansion, self.choice = target, tables, expansion, choice
+        self.scale = max(1.0, float(target.weights.max() * np.ptp(target.values)) / 2)
+        self.history = [self.scale]
+        self.best: Fitted | None = None
+        self.hard = np.empty(0, dtype=int)
+        self.emphasis = np.ones(len(target.values))
+        self.worth, self.thrift = 1e-4 * self.scale**2, 0.25
+        self.polish, self.work = _POLISH_ROUNDS, 0
+        if expansion.first.coefficients[:, 0].any():  # It has been fitted before, and needs only mending.
+            self.history, self.polish = [5.0], 1
+            self._review(target.weights)
+            self.polish *= self.best is None
+            self.worth = self.thrift / (2 * self.size + 60)
+
+    @property
+    def size(self) -> float:
+        return self.expansion.weights(per_square=8 + 2 * math.log(self.scale))
+
+    @property
+    def rows(self) -> Array:
+        count = len(self.target.values) // 10 + _ROWS_PER_UNKNOWN * self.expansion.unknowns
+        return np.union1d(self.target.priority[:count], self.hard)
+
+    @property
+    def forecast(self) -> float:
+        """The weights that it will have at its goal, if they grow as a power of the digits gained."""
+        if self.best:
+            return self.best.weights
+        gained = max(0.3, math.log(3 * self.scale / min(self.history)))
+        return (20 + self.size) * (math.log(3 * self.scale) / gained) ** 1.5
+
+    @property
+    def is_finished(self) -> bool:
+        return self.best is not None and self.polish <= 0
+
+    @property
+    def is_stuck(self) -> bool:
+        stalled = min(self.history) > 0.75 * min(self.history[:-_PATIENCE], default=math.inf)
+        return self.best is None and (stalled or self.expansion.unknowns > MOST_UNKNOWNS)
+
+    def step(self) -> None:
+        """One sweep of least squares, and the choice of how thrifty the next is to be."""
+        target, rows = self.target, self.rows
+        # While the error is large, so is the region in which it matters.
+        stage = max(1.0, min(self.history) / 5)
+        importance = stage / (1 / target.weights + (stage - 1) / target.weights.max())
+        emphasis = self.emphasis[rows] / self.emphasis[rows].sum()
+        weights, grow = importance[rows] * np.sqrt(emphasis), self.history[-1] > 1
+        self.work += len(rows) * (self.expansion.unknowns + 200) ** 2
+        self.expansion = sweep(
+            self.expansion, self.tables, rows, target.values[rows], weights, self.worth, grow
+        )
+        squared = float(emphasis @ self._review(importance)[rows] ** 2) + 1e-30
+        error, size = self.history[-1], self.size + 50
+        if self.best:
+            self.polish -= 1 + self.expansion.unknowns // 150  # Rounds are dear for large expansions.
+            self.worth = min(self.worth * min(5.0, max(0.4, (0.95 / max(error, 1e-9)) ** 2.5)), 20 / size)
+        else:
+            if 0.8 * min(self.history[:-1]) < error < 4:
+                self.thrift /= 1.5
+            # A typical weight removes 6 / size of the squared error. Asking for a tenth of that makes it grow.
+            self.worth = max(0.6 * squared, self.thrift) / size
+        effective_rows = np.sum(weights**2) ** 2 / np.sum(weights**4)
+        # Even a useless term removes about one row's share of the error, by chance.
+        self.worth = max(self.worth, 6 * self.thrift * squared / effective_rows)
+
+    def _review(self, importance: Array) -> Array:
+        """The weighted errors on all samples. The worst join the rows, and all rows are weighted anew."""
+        target, rows = self.target, self.rows
+        gaps = np.abs(self.expansion.values(self.tables, len(target.values)) - target.values)
+        errors = importance * gaps
+        self.history.append(float(errors.max()))
+        if (target.weights * gaps).max() <= 1 and (self.best is None or self.size < self.best.weights):
+            self.best = Fitted(self.expansion, self.size, self.choice)
+        # Lawson's reweighting, damped, moves least squares towards the least maximum.
+        typical = math.sqrt(np.average(errors[rows] ** 2, weights=self.emphasis[rows])) + 1e-300
+        self.emphasis = self.emphasis**_MEMORY * np.minimum(0.4 + errors / typical, 6.0) ** _PUSH
+        worst = np.argpartition(-errors, len(rows) // 16)[: len(rows) // 16]
+        self.hard = np.concatenate([worst, self.hard])[: len(rows) // 3]
+        return errors

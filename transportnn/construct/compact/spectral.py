@@ -4,8 +4,8 @@ Each map is a low-rank Chebyshev expansion that is accurate only as far as ``u``
 flat, the foot need only stay in the flat part. The network is shallow, and small while ``d`` is.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -13,28 +13,26 @@ import numpy as np
 from transportnn.arrays import Array
 from transportnn.construct.compact.chebyshev import normalised, shared, tensor_products
 from transportnn.construct.compact.coordinates import coordinate_sets
-from transportnn.construct.compact.fitting import Split, Target, fit
+from transportnn.construct.compact.fitting import Target, fit
+from transportnn.construct.compact.importance import ends_of, importance, outer, shifter
 from transportnn.construct.compact.lowrank import Expansion, Tables
 from transportnn.construct.compact.task import Design, Task
 from transportnn.errors import LimitError
 from transportnn.measure.samples import chebyshev_points
-from transportnn.problem.characteristics import trace
 from transportnn.problem.expression import ONE, ZERO, Expr, linear, substitute, used_inputs, variable
 from transportnn.problem.problem import Problem
 from transportnn.problem.program import evaluate
 
 MOST_VARIABLES = 24
 _POOL = 900  # Samples of each kind, for each variable and each digit of accuracy.
-_LANDMARKS = 192
-_MEAN_TO_MAXIMUM = 2.0  # Under a mean norm, a fit's largest error may be this multiple of a uniform one.
 
 
 @dataclass(frozen=True, eq=False)
 class _Map:
-    """An expansion, with the normalised variables that it is written in."""
+    """An expansion, with the variables on ``[-1, 1]`` that it is written in."""
 
     expansion: Expansion
-    variables: list[Expr]
+    variables: tuple[Expr, ...]
 
     def keys(self, side: int) -> list[tuple[tuple[Expr, int], ...]]:
         factors = (self.expansion.first, self.expansion.second)[side]
@@ -42,137 +40,101 @@ class _Map:
         return [tuple((self.variables[axis], degree) for axis, degree in pair if degree) for pair in pairs]
 
 
-def design_spectral(task: Task, problem: Problem, share: float, ceiling: float) -> Design:
-    """Expansions for ``problem`` that together err by about ``share * eps``, under ``ceiling`` weights."""
-    amplitude, gain = problem.d, problem.d + 1
-    integrands = {
-        axis: [problem.velocity[axis - 1]] for axis in used_inputs(problem.initial) if axis <= problem.n
-    }
-    if problem.damping is not ZERO and problem.initial is not ZERO:
-        integrands[amplitude] = [problem.damping]
-    if problem.source is not ZERO:
-        integrands[gain] = [problem.source, problem.damping]
-    outer = problem.initial * variable(amplitude) + variable(gain)
-    sets = {column: coordinate_sets(problem, formulas) for column, formulas in integrands.items()}
-    dimension = max((len(a) + len(b) for choices in sets.values() for a, b in choices), default=1)
-    if dimension > MOST_VARIABLES:
-        raise _refusal(problem, f"would have {dimension} variables, and the limit is {MOST_VARIABLES}")
-    goal = share * task.eps / max(1, len(integrands)) ** 0.6
-    digits = np.log10(max(10.0, np.ptp(task.yardstick.samples.values) / task.eps))
-    count = int(_POOL * min(dimension, 6) * (1 + digits))
-    points = np.vstack([task.points(count), chebyshev_points(problem.lower, problem.upper, count, task.rng)])
-    ends = _ends(task, problem, points)
-    if problem.norm is None and (axes := [axis for axis in integrands if axis <= problem.n]):
-        # Where u0 is steep on only a small part of the box, that part gets samples of its own.
-        changes = sum(_shifter(outer, ends, axis)(1e-3 * np.ptp(ends[:, axis])) for axis in axes)
-        steep = points[changes > 0.02 * np.max(changes)]
-        if 0 < len(steep) < count:
-            more = steep[task.rng.integers(len(steep), size=count - len(steep))]
-            more += 0.04 * (problem.upper - problem.lower) * task.rng.standard_normal(more.shape)
-            more = np.clip(more, problem.lower, problem.upper)
-            points, ends = np.vstack([points, more]), np.vstack([ends, _ends(task, problem, more)])
-    maps: dict[int, _Map] = {}
-    # A foot is its starting point plus a displacement, which may depend on fewer variables.
-    for column, choices in sets.items():
-        values = ends[:, column] - (points[:, column] if column <= problem.n else 0)
-        weights = _importance(task, problem, outer, ends, column, goal)
-        chance = np.sqrt(weights / (weights.max() or 1)) + 0.1
-        target = Target(values, weights, np.argsort(task.rng.exponential(size=len(points)) / chance))
-        spent = sum(found.expansion.weights(15) for found in maps.values())
-        maps[column] = _expand(problem, target, points, choices, ceiling - spent)
-    replacements = {variable(amplitude): ONE, variable(gain): ZERO}
-    for column, formula in zip(maps, _formulas(list(maps.values())), strict=True):
-        replacements[variable(column)] = shared(formula + variable(column) * (column <= problem.n))
-    ranks = ", ".join(str(found.expansion.rank) for found in maps.values()) or "0"
-    return Design("spectral", substitute([outer], replacements)[0], f"Chebyshev expansions of rank {ranks}")
+class Spectral:
+    """The expansions for one problem. Each call of `design` goes on from those of the last."""
+
+    def __init__(self, problem: Problem, ceiling: float) -> None:
+        """``ceiling`` is the number of weights beyond which the expansions are of no interest."""
+        self.problem, self.ceiling = problem, ceiling
+        feet = [axis for axis in used_inputs(problem.initial) if axis <= problem.n]
+        integrands = {axis: [problem.velocity[axis - 1]] for axis in feet}
+        if problem.damping is not ZERO and problem.initial is not ZERO:
+            integrands[problem.d] = [problem.damping]
+        if problem.source is not ZERO:
+            integrands[problem.d + 1] = [problem.source, problem.damping]
+        self.coordinates = {column: coordinate_sets(problem, roots) for column, roots in integrands.items()}
+        self.dimension = max(
+            (len(a) + len(b) for sets in self.coordinates.values() for a, b in sets), default=1
+        )
+        if self.dimension > MOST_VARIABLES:
+            raise self._refusal(f"would have {self.dimension} variables, and the limit is {MOST_VARIABLES}")
+        self.maps: dict[int, _Map] = {}
+        self.pool = np.empty((0, problem.d)), np.empty((0, problem.d + 2))
+
+    def design(self, task: Task, share: float) -> Design:
+        """Expansions that together err by about ``share * eps`` on the task's samples and on their own."""
+        problem = self.problem
+        points, ends = self._samples(task)
+        goal = share * task.eps / max(1, len(self.coordinates)) ** 0.6
+        spent = 0.0
+        for column in self.coordinates:
+            # A foot is expanded as a displacement, which may depend on fewer variables.
+            values = ends[:, column] - (points[:, column] if column <= problem.n else 0)
+            weights = importance(task, problem, ends, column, goal)
+            chance = np.sqrt(weights / weights.max()) + 0.1
+            target = Target(values, weights, np.argsort(task.rng.exponential(size=len(points)) / chance))
+            starts = [self.maps[column]] if column in self.maps else list(self._starts(column, points))
+            tables = {
+                z: Tables(evaluate(z, points)) for z in dict.fromkeys(start.variables for start in starts)
+            }
+            found = fit(
+                target, [(tables[start.variables], start.expansion) for start in starts], self.ceiling - spent
+            )
+            if found is None:
+                raise self._refusal("does not converge within its limit of size")
+            self.maps[column] = replace(starts[found.choice], expansion=found.expansion)
+            spent += found.weights
+        replacements = {variable(problem.d): ONE, variable(problem.d + 1): ZERO}
+        for column, formula in zip(self.maps, _formulas(list(self.maps.values())), strict=True):
+            replacements[variable(column)] = shared(formula + variable(column) * (column <= problem.n))
+        ranks = ", ".join(str(found.expansion.rank) for found in self.maps.values()) or "0"
+        output = substitute([outer(problem)], replacements)[0]
+        return Design("spectral", output, f"Chebyshev expansions of rank {ranks}")
+
+    def _samples(self, task: Task) -> tuple[Array, Array]:
+        """The points to fit and their ends: a pool that is drawn once, and the task's hard points."""
+        problem = self.problem
+        if not len(self.pool[0]):
+            digits = np.log10(max(10.0, np.ptp(task.yardstick.samples.values) / task.eps))
+            count = int(_POOL * min(self.dimension, 6) * (1 + digits))
+            points = chebyshev_points(problem.lower, problem.upper, count, task.rng)
+            self._extend(task, np.vstack([task.points(count), points]))
+            if problem.norm is None and (feet := [axis for axis in self.coordinates if axis <= problem.n]):
+                # Where u0 is steep on only a small part of the box, that part gets samples of its own.
+                points, ends = self.pool
+                changes = sum(shifter(problem, ends, axis)(1e-3 * np.ptp(ends[:, axis])) for axis in feet)
+                steep = points[changes > 0.02 * np.max(changes)]
+                if 0 < len(steep) < count:
+                    more = steep[task.rng.integers(len(steep), size=count - len(steep))]
+                    more += 0.04 * (problem.upper - problem.lower) * task.rng.standard_normal(more.shape)
+                    self._extend(task, np.clip(more, problem.lower, problem.upper))
+        hard = task.points(task.hard)
+        return np.vstack([self.pool[0], hard]), np.vstack([self.pool[1], ends_of(task, problem, hard)])
+
+    def _extend(self, task: Task, points: Array) -> None:
+        ends = ends_of(task, self.problem, points)
+        self.pool = np.vstack([self.pool[0], points]), np.vstack([self.pool[1], ends])
+
+    def _starts(self, column: int, points: Array) -> Iterator[_Map]:
+        """A zero expansion for each choice of variables and each way to split them."""
+        for space, other in self.coordinates[column]:
+            pairs = zip([*space, *other], evaluate([*space, *other], points), strict=True)
+            variables = tuple(normalised(z, v.min(), v.max()) if np.ptp(v) else ZERO for z, v in pairs)
+            for group in _groups(len(space), len(variables)):
+                rest = tuple(axis for axis in range(len(variables)) if axis not in group)
+                yield _Map(Expansion.zero(group, rest or group), variables)
+
+    def _refusal(self, reason: str) -> LimitError:
+        return LimitError(f"{self.problem.place('')}: the spectral expansion {reason}. Use --method auto.")
 
 
-def _refusal(problem: Problem, reason: str) -> LimitError:
-    return LimitError(f"{problem.place('')}: the spectral expansion {reason}. Use --method unrolled or auto.")
-
-
-def _ends(task: Task, problem: Problem, points: Array) -> Array:
-    """Rows of ``(t, foot, η, amplitude, gain)``."""
-    flow = trace(problem, points, 0.0, task.reference.tolerance / 30)
-    ends = np.column_stack([points, np.exp(-flow.decay), flow.gain])
-    ends[:, problem.space] = flow.position
-    return ends
-
-
-def _shifter(outer: Expr, ends: Array, column: int) -> Callable[[float], Array]:
-    """How much ``u`` changes at each row if this column is off by a given amount, either way."""
-    exact, moved = evaluate([outer], ends)[0], ends.copy()
-
-    def change(shift: float) -> Array:
-        changes = []
-        for sign in (1, -1):
-            moved[:, column] = ends[:, column] + sign * shift
-            changes.append(np.abs(evaluate([outer], moved)[0] - exact))
-        return np.nan_to_num(np.fmax(*changes))
-
-    return change
-
-
-def _importance(task: Task, problem: Problem, outer: Expr, ends: Array, column: int, goal: float) -> Array:
-    """One over the error that this column may have at each row, for an error of ``goal`` in ``u``."""
-    span = float(np.ptp(ends[:, column])) or float(np.abs(ends[:, column]).max()) or 1.0
-    samples = task.yardstick.samples
-    change = _shifter(outer, ends if problem.norm is None else _ends(task, problem, samples.points), column)
-    norm = np.max if problem.norm is None else samples.norm
-    low, high = 1e-16 * span, span
-    while high > 1.1 * low:
-        middle = (low * high) ** 0.5
-        low, high = (middle, high) if norm(change(middle)) <= goal else (low, middle)
-    if problem.norm is not None:
-        return np.full(len(ends), 1 / (_MEAN_TO_MAXIMUM * low))
-    weights = change(low) / (low * goal)
-    if column > problem.n:
-        return np.maximum(weights, 1 / span)
-    # Where u0 is flat, the foot may move by part of its distance from the places where it is steep.
-    steep = np.flatnonzero(weights * span > 30)
-    landmarks = task.rng.permutation(steep)[:_LANDMARKS]
-    axes = [axis for axis in used_inputs(problem.initial) if axis <= problem.n]
-    places = ends[:, axes] - ends[:, axes].mean(axis=0)
-    places = (places / (np.ptp(places, axis=0) + 1e-300)).astype(np.float32)
-    squares = (places**2).sum(axis=1)
-    gaps = np.sqrt(np.abs(squares[:, None] + squares[landmarks] - 2 * places @ places[landmarks].T)) + 2e-3
-    room = (0.3 * span * gaps + (1 / weights[landmarks]).astype(np.float32)).min(axis=1, initial=0.3 * span)
-    return np.maximum(weights, 1 / room)
-
-
-def _expand(
-    problem: Problem, target: Target, points: Array, sets: list[tuple[list[Expr], list[Expr]]], ceiling: float
-) -> _Map:
-    choices, variables = [], []
-    for space, other in sets:
-        values = evaluate([*space, *other], points)
-        low, high = values.min(axis=1, keepdims=True), values.max(axis=1, keepdims=True)
-        bounds = zip([*space, *other], low[:, 0].tolist(), high[:, 0].tolist(), strict=True)
-        scaled = [normalised(z, a, b) if a < b else ZERO for z, a, b in bounds]
-        tables = Tables((2 * values - low - high) / np.where(high > low, high - low, 1))
-        for split in _splits(len(space), len(scaled)):
-            choices.append((tables, split))
-            variables.append(scaled)
-    found = fit(target, choices, ceiling)
-    if found is None:
-        raise _refusal(problem, "does not converge within its limit of size")
-    return _Map(found[0], variables[found[1]])
-
-
-def _splits(space: int, count: int) -> list[Split]:
-    """Ways to put the variables in two groups. The first ``space`` of them are coordinates."""
-    everything = tuple(range(count))
-    import os
-
-    if count == 1 or os.environ.get("O"):
-        return [(everything, everything)]
-    groups = (
-        [group for size in range(1, count) for group in combinations(everything, size)] if count <= 4 else []
-    )
-    groups = [group for group in groups if group[0] == 0] or [
-        everything[:size] for size in dict.fromkeys([space, space + 1, count // 2]) if 0 < size < count
-    ]
-    return [(group, tuple(axis for axis in everything if axis not in group)) for group in groups]
+def _groups(space: int, count: int) -> list[tuple[int, ...]]:
+    """First groups for ``count`` variables, of which the first ``space`` are coordinates."""
+    if count <= 4:
+        return [
+            (0, *rest) for size in range(max(1, count - 1)) for rest in combinations(range(1, count), size)
+        ]
+    return [tuple(range(size)) for size in dict.fromkeys([space, space + 1, count // 2]) if 0 < size < count]
 
 
 def _formulas(maps: list[_Map]) -> list[Expr]:

@@ -1,5 +1,6 @@
 """What the stages of one compact build share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +22,8 @@ class Task:
     order: Array
     """The samples' rows: those found to be hard first, then the rest at random. Any prefix is fair."""
     rng: np.random.Generator
+    hard: int = 0
+    """How many samples were added because an earlier attempt went wrong there."""
 
     def points(self, most: int) -> Array:
         """At most this many of the sample points."""
@@ -39,7 +42,8 @@ class Task:
         values = np.concatenate([samples.values, self.reference(points)])
         samples = replace(samples, points=np.concatenate([samples.points, points]), values=values)
         order = np.concatenate([np.arange(len(self.order), len(values)), self.order])
-        return replace(self, yardstick=replace(self.yardstick, samples=samples), order=order)
+        yardstick = replace(self.yardstick, samples=samples)
+        return replace(self, yardstick=yardstick, order=order, hard=self.hard + len(points))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,3 +53,7 @@ class Design:
     method: str
     output: Expr
     summary: str
+
+
+FrontEnd = Callable[[Task, float], Design]
+"""Makes a design whose error on a task's samples is about the given share of the tolerance."""
