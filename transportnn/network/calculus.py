@@ -12,6 +12,8 @@ from scipy import sparse
 from transportnn.arrays import Array
 from transportnn.network.network import Network
 
+_INDEX = np.int32  # Enough for any network that fits in memory, at half the storage.
+
 
 def affine(matrix: ArrayLike, bias: ArrayLike = 0.0) -> Network:
     """The network of one layer that realises ``matrix @ x + bias``."""
@@ -57,9 +59,9 @@ def parallelise(networks: Sequence[Network]) -> Network:
     starts = np.cumsum([0] + [len(network.bias) for network in networks])
     blocks = []
     for network, start in zip(networks, starts, strict=False):
-        columns = network.indices + start * (network.indices >= inputs)
-        shape = (len(network.bias), inputs + starts[-1])
-        blocks.append(sparse.csr_array((network.data, columns, network.indptr), shape))
+        block = rows_of(network, inputs + starts[-1])
+        block.indices = np.where(block.indices < inputs, block.indices, block.indices + int(start))
+        blocks.append(block)
     layers = [np.repeat([*range(1, net.layers), depth], net.layer_sizes[1:]) for net in networks]
     bias = np.concatenate([network.bias for network in networks])
     return sort_layers(inputs, np.concatenate(layers), sparse.vstack(blocks, format="csr"), bias)
@@ -89,7 +91,8 @@ def drop_zeros(network: Network) -> Network:
 def rows_of(network: Network, columns: int | None = None) -> sparse.csr_array:
     """The matrix of a network, with a column for each neuron unless there are to be more."""
     shape = (len(network.bias), columns or network.neurons)
-    return sparse.csr_array((network.data, network.indices, network.indptr), shape)
+    indices, indptr = (array.astype(_INDEX, copy=False) for array in (network.indices, network.indptr))
+    return sparse.csr_array((network.data, indices, indptr), shape)
 
 
 def from_rows(layer_sizes: ArrayLike, rows: sparse.csr_array, bias: Array) -> Network:

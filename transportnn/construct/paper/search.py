@@ -13,7 +13,7 @@ from transportnn.construct.paper.part import Part
 from transportnn.construct.paper.work import affordable
 from transportnn.measure.climb import climb
 
-_SEARCH_WORK = 6e7  # Instructions, where that buys more than a part's fewest points.
+_SEARCH_WORK = 2e8  # Instructions, where that buys more than a part's fewest points.
 _MOST_POINTS = 8192
 _FEWEST_TO_CLIMB = 256
 _PEAKS = 12

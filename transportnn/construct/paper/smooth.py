@@ -132,7 +132,7 @@ def _write(function: Function, dimension: int, outputs: int, degree: int, cells:
     bias = np.r_[windows.bias, np.tile(patch.bias, copies), np.zeros(outputs)]
     last = _WINDOW_LAYERS + patch.layers.max(initial=0) + 1
     layers = np.r_[windows.layers, np.tile(_WINDOW_LAYERS + patch.layers, copies), [last] * outputs]
-    entries = (np.concatenate(data, None), np.concatenate(columns, None), np.cumsum(lengths))
+    entries = (np.concatenate(data, None), np.concatenate(columns, None), np.cumsum(lengths, dtype=np.int32))
     return sort_layers(dimension, layers, sparse.csr_array(entries, (len(bias), dimension + len(bias))), bias)
 
 
