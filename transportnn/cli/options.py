@@ -7,9 +7,8 @@ import click
 
 from transportnn import cores
 from transportnn.errors import InputError
+from transportnn.methods import METHODS
 from transportnn.study.tolerances import tolerance, tolerances
-
-METHODS = ("auto", "unrolled", "spectral", "paper", "direct")
 
 
 class Tolerance(click.ParamType):

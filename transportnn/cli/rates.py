@@ -7,6 +7,7 @@ import click
 
 from transportnn.cli import options
 from transportnn.errors import InputError, TransportError
+from transportnn.methods import METHODS
 from transportnn.study.tolerances import DEFAULT_RANGE
 
 _DEFAULT_METHODS = ("paper", "auto", "direct")
@@ -31,7 +32,7 @@ def _whole_numbers(ctx: click.Context, param: click.Parameter, given: tuple[str,
 @click.option(
     "--method",
     "methods",
-    type=click.Choice(options.METHODS),
+    type=click.Choice(METHODS),
     multiple=True,
     default=_DEFAULT_METHODS,
     show_default=True,

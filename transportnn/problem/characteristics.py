@@ -73,7 +73,7 @@ def trace(
     # A tighter tolerance moves the nodes too, so that two solves can check each other.
     longest = problem.time / max(1.0, system.fewest_steps * (1 - np.log10(tolerance) / 64))
     program, nudge = system.program, nudges(problem)
-    bounds = np.array([_SMALLEST_STEP * problem.time, longest])
+    bounds = np.array([_SMALLEST_STEP * problem.time, longest, tolerance**0.1])
 
     def run(rows: slice) -> None:
         _integrate(
@@ -182,7 +182,7 @@ def _failure(problem: Problem, start: Array, state: Array, status: int) -> Input
     reached = start.copy()
     reached[: 1 + problem.n] = state[: 1 + problem.n]
     through = f"the characteristic through {problem.describe(start)}"
-    there = problem.describe(reached[: 1 + problem.n])
+    there = problem.describe(reached)
     formulas = {"velocity": linear((1.0, speed**2) for speed in problem.velocity)}
     formulas |= {"damping": problem.damping, "source": problem.source}
     sizes = np.abs(compile_program(list(formulas.values()), problem.d)(reached[None])[:, 0])
@@ -230,6 +230,7 @@ def _integrate(
     y, k = np.zeros((states, LANES)), np.zeros((stages, states + 1, LANES))
     time, end, step, h = np.zeros(LANES), np.zeros(LANES), np.zeros(LANES), np.zeros(LANES)
     total, low, high, error = np.zeros(LANES), np.zeros(LANES), np.zeros(LANES), np.zeros(LANES)
+    recent = np.zeros((states, LANES))
     new, switched, broken = np.zeros((states, LANES)), np.zeros(LANES), np.zeros(LANES)
     for start in range(0, len(points), LANES):
         count = min(LANES, len(points) - start)
@@ -240,7 +241,9 @@ def _integrate(
             for state in range(states):
                 y[state, lane] = r[np.int64(registers[state]) + lane]
             time[lane], end[lane] = points[row, 0], ends[row]
-            step[lane] = min(bounds[1], 0.25 * abs(end[lane] - time[lane]) + 1e6 * bounds[0])
+            step[lane] = min(bounds[1], bounds[2] * abs(end[lane] - time[lane]) + 1e6 * bounds[0])
+            for state in range(states):
+                recent[state, lane] = 0.0
         execute(code, numbers, np.int64(0), setup, r)
         running = count
         while running:
@@ -288,8 +291,12 @@ def _integrate(
                 for i in range(lanes):
                     new[state, i] = y[state, i] + h[i] * total[i]
                     broken[i] += new[state, i] * 0.0
-                    # Hairer's blend of the estimates of order 5 and 3 assumes a smooth step.
-                    smooth = high[i] ** 2 / (np.sqrt(high[i] ** 2 + 0.01 * low[i] ** 2) + 1e-300)
+                    # Hairer's blend of the estimates of order 5 and 3 assumes a smooth step, and it fails
+                    # where the former happens to cross zero. So the last step's estimate is a floor.
+                    power = abs(h[i]) ** 5 + 1e-300
+                    fifth = max(abs(high[i]), 0.5 * recent[state, i] * power)
+                    recent[state, i] = abs(high[i]) / power if switched[i] == 0 and broken[i] == 0 else 0.0
+                    smooth = fifth**2 / (np.sqrt(fifth**2 + 0.01 * low[i] ** 2) + 1e-300)
                     estimate = smooth if switched[i] == 0 else abs(high[i]) + abs(low[i])
                     allowed = tolerances[state] + 4e-16 * abs(y[state, i])
                     error[i] = max(error[i], abs(h[i]) * estimate / allowed)

@@ -79,7 +79,7 @@ def _patch(curve: Expr, centre: float, sample: Sampler) -> tuple[float, Array] |
             with np.errstate(all="ignore"):
                 polynomials = values @ np.linalg.inv(polyvander(nodes, len(nodes) - 1)).T
                 agree = np.abs(np.diff(polynomials[:, 0])) < agreement * np.abs(values[1:]).max(axis=1)
-            settled = np.flatnonzero(agree[:-1] & agree[1:] & (np.ptp(values[:-2], axis=1) > 0))
+                settled = np.flatnonzero(agree[:-1] & agree[1:] & (np.ptp(values[:-2], axis=1) > 0))
             if len(settled):
                 return float(_RADII[settled[0] + 1]), polynomials[settled[0] + 1]
     return None

@@ -70,7 +70,7 @@ def _widened(side: Factors) -> Factors:
     steps = np.vstack([single, -single, double if len(side.axes) <= 3 else 2 * single])
     candidates = np.vstack([double, (known[:, None] + steps).reshape(-1, len(side.axes))])
     if len(side.axes) == 1:
-        candidates = np.vstack([candidates, np.arange(6 + known.max() * 3 // 2)[:, None]])
+        candidates = np.vstack([candidates, np.arange(24 + 2 * known.max())[:, None]])
     candidates = candidates[(candidates >= 0).all(axis=1) & (candidates.max(axis=1) <= HIGHEST_DEGREE)]
     indices = list(dict.fromkeys([*side.indices, *map(tuple, candidates.tolist())]))[
         : len(known) + _MOST_NEIGHBOURS

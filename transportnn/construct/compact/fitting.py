@@ -10,17 +10,14 @@ from transportnn.arrays import Array
 from transportnn.construct.compact.alternating import sweep
 from transportnn.construct.compact.lowrank import Expansion, Tables
 
-MOST_UNKNOWNS = 1500
-"""In one least-squares problem. Its cost grows with the cube of this."""
+MOST_WORK = 2e12
+"""Rows times unknowns squared, over all rounds of one fit: a few minutes, and under 2 GB."""
 
-MOST_WORK = 6e11
-"""Rows times unknowns squared, over all rounds of one fit: about two minutes."""
-
-_WORK_PER_WEIGHT = 2e6  # Of the ceiling: an expansion that could save little gets little work.
+_WORK_PER_WEIGHT = 6e6  # For each weight that an expansion promises to save.
 _ROWS_PER_UNKNOWN = 14
 _MOST_ROUNDS = 150
-_POLISH_ROUNDS = 6  # After the goal is first met, to find a smaller expansion that meets it too.
-_PATIENCE = 10  # Rounds in which the error must fall by a quarter.
+_POLISH_ROUNDS = 5  # After the goal is first met, to find a smaller expansion that meets it too.
+_PATIENCE = 14  # Rounds in which the error must fall by a quarter.
 _MEMORY, _PUSH = 0.8, 0.4  # Exponents of the old weight and of the error in Lawson's reweighting.
 
 
@@ -55,15 +52,20 @@ def fit(target: Target, starts: Sequence[tuple[Tables, Expansion]], ceiling: flo
             break
         for one in active:
             one.step()
-        running = sorted((one for one in running if not one.is_stuck), key=lambda one: one.forecast)
+        start = max(one.history[1] for one in fits)
+        running = sorted((one for one in running if not one.is_stuck), key=lambda one: one.forecast(start))
         if running and round_ >= 2:
-            lead, unknowns = running[0], running[0].expansion.unknowns
+            lead = running[0]
+            forecast, unknowns = lead.forecast(start), lead.expansion.unknowns
             slack = 1 + 2 / (round_ + unknowns / 15) * (unknowns < 150)
-            running = [one for one in running if one.forecast <= slack * lead.forecast]
-            if lead.best is None and lead.forecast > ceiling * (1 + 3 / round_):
+            # A forecast flatters an expansion that has hardly begun, so the most accurate one stays too.
+            closest = min(running, key=lambda one: min(one.history)) if min(lead.history) > 10 else lead
+            running = [one for one in running if one is closest or one.forecast(start) <= slack * forecast]
+            ahead = 0 if lead.best else 3 * _ROWS_PER_UNKNOWN * (unknowns * forecast / (lead.size + 50)) ** 3
+            too_large = not lead.best and forecast > ceiling * (1 + 2 / round_)
+            budget = min(MOST_WORK, _WORK_PER_WEIGHT * (1500 + max(0, ceiling - 1.5 * forecast)))
+            if too_large or sum(one.work for one in fits) + ahead > budget:
                 break
-        if sum(one.work for one in fits) > min(MOST_WORK, _WORK_PER_WEIGHT * (ceiling + 2000)):
-            break
     return min((one.best for one in fits if one.best), key=lambda best: best.weights, default=None)
 
 
@@ -94,13 +96,15 @@ class _Fit:
         count = len(self.target.values) // 10 + _ROWS_PER_UNKNOWN * self.expansion.unknowns
         return np.union1d(self.target.priority[:count], self.hard)
 
-    @property
-    def forecast(self) -> float:
-        """The weights that it will have at its goal, if they grow as a power of the digits gained."""
+    def forecast(self, start: float) -> float:
+        """The weights that it will have at its goal, if they grow as a power of the digits gained since ``start``."""
         if self.best:
             return self.best.weights
-        gained = max(0.3, math.log(3 * self.scale / min(self.history)))
-        return (20 + self.size) * (math.log(3 * self.scale) / gained) ** 1.5
+        variables = len({*self.expansion.first.axes, *self.expansion.second.axes})
+        digits = math.log(4 * max(start, 1.0))
+        return (50 + self.size) * (digits / max(1.0, digits - math.log(max(1.0, min(self.history))))) ** (
+            1 + variables / 5
+        )
 
     @property
     def is_finished(self) -> bool:
@@ -109,7 +113,7 @@ class _Fit:
     @property
     def is_stuck(self) -> bool:
         stalled = min(self.history) > 0.75 * min(self.history[:-_PATIENCE], default=math.inf)
-        return self.best is None and (stalled or self.expansion.unknowns > MOST_UNKNOWNS)
+        return self.best is None and stalled
 
     def step(self) -> None:
         """One sweep of least squares, and the choice of how thrifty the next is to be."""
@@ -123,16 +127,20 @@ class _Fit:
         self.expansion = sweep(
             self.expansion, self.tables, rows, target.values[rows], weights, self.worth, grow
         )
+        before = self.best.weights if self.best else math.inf
         squared = float(emphasis @ self._review(importance)[rows] ** 2) + 1e-30
         error, size = self.history[-1], self.size + 50
         if self.best:
-            self.polish -= 1 + self.expansion.unknowns // 150  # Rounds are dear for large expansions.
+            if self.best.weights > 0.96 * before:  # Rounds are dear for large expansions.
+                self.polish -= 1 + self.expansion.unknowns // 200
             self.worth = min(self.worth * min(5.0, max(0.4, (0.95 / max(error, 1e-9)) ** 2.5)), 20 / size)
         else:
-            if 0.8 * min(self.history[:-1]) < error < 4:
-                self.thrift /= 1.5
+            stalled = error > 0.8 * min(self.history[:-1])
+            self.thrift = (
+                self.thrift / 1.5 if stalled else self.thrift if error < 4 else min(0.25, 2 * self.thrift)
+            )
             # A typical weight removes 6 / size of the squared error. Asking for a tenth of that makes it grow.
-            self.worth = max(0.6 * squared, self.thrift) / size
+            self.worth = self.thrift * max(2.4 * squared, 1.0) / size
         effective_rows = np.sum(weights**2) ** 2 / np.sum(weights**4)
         # Even a useless term removes about one row's share of the error, by chance.
         self.worth = max(self.worth, 6 * self.thrift * squared / effective_rows)

@@ -184,7 +184,9 @@ class _Lowering:
 def _domain(curve: Expr, bounds: Range) -> tuple[float, float]:
     """The range of a curve's argument, with margins that stop short of a pole or of the curve's end."""
     if curve.op in ("sin", "cos"):
-        step = 2 ** math.floor(math.log2(bounds.width)) / 16  # Rounded, to share plans.
+        step = 2 ** math.floor(math.log2(bounds.width)) / (
+            4 if bounds.width > 4 else 16
+        )  # Rounded, to share plans.
         return math.floor(bounds.low / step) * step, math.ceil(bounds.high / step) * step
     inside = sample(curve, nodes(bounds.least, bounds.most, 64))
     inside = inside[np.isfinite(inside)]

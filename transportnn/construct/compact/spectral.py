@@ -24,6 +24,7 @@ from transportnn.problem.problem import Problem
 from transportnn.problem.program import evaluate
 
 MOST_VARIABLES = 24
+_MOST_COMPETITIVE = 7  # With more variables, an expansion loses to any unrolled scheme that exists.
 _POOL = 900  # Samples of each kind, for each variable and each digit of accuracy.
 
 
@@ -56,7 +57,7 @@ class Spectral:
         self.dimension = max(
             (len(a) + len(b) for sets in self.coordinates.values() for a, b in sets), default=1
         )
-        if self.dimension > MOST_VARIABLES:
+        if self.dimension > (MOST_VARIABLES if ceiling == np.inf else _MOST_COMPETITIVE):
             raise self._refusal(f"would have {self.dimension} variables, and the limit is {MOST_VARIABLES}")
         self.maps: dict[int, _Map] = {}
         self.pool = np.empty((0, problem.d)), np.empty((0, problem.d + 2))
@@ -67,7 +68,7 @@ class Spectral:
         points, ends = self._samples(task)
         goal = share * task.eps / max(1, len(self.coordinates)) ** 0.6
         spent = 0.0
-        for column in self.coordinates:
+        for left, column in zip(reversed(range(len(self.coordinates))), self.coordinates, strict=True):
             # A foot is expanded as a displacement, which may depend on fewer variables.
             values = ends[:, column] - (points[:, column] if column <= problem.n else 0)
             weights = importance(task, problem, ends, column, goal)
@@ -77,9 +78,8 @@ class Spectral:
             tables = {
                 z: Tables(evaluate(z, points)) for z in dict.fromkeys(start.variables for start in starts)
             }
-            found = fit(
-                target, [(tables[start.variables], start.expansion) for start in starts], self.ceiling - spent
-            )
+            ceiling = (self.ceiling - spent) / (1 + 0.4 * left)  # The maps still to come need some too.
+            found = fit(target, [(tables[start.variables], start.expansion) for start in starts], ceiling)
             if found is None:
                 raise self._refusal("does not converge within its limit of size")
             self.maps[column] = replace(starts[found.choice], expansion=found.expansion)
