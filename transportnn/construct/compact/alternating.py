@@ -49,7 +49,13 @@ def sweep(
     samples = _Rows([tables.products(side.axes, side.indices, rows) for side in sides], target, weights)
     if grow:
         pull = weights * samples.residual(samples.factors(sides))
-        fresh = _new_terms(samples.bases, pull, 2 + expansion.rank // 4)
+        fresh = _new_terms(samples.bases, pull, 1 + expansion.rank // 8)
+        # Polynomials that are already paid for, but far from orthogonal under the weights.
+        known = [len(side.indices) for side in (expansion.first, expansion.second)]
+        whitened = _new_terms(
+            [b[:n] for b, n in zip(samples.bases, known, strict=True)], pull, 1 + expansion.rank // 5, weights
+        )
+        fresh = np.hstack([fresh, np.pad(whitened, ((0, len(fresh) - len(whitened)), (0, 0)))])
         sides[0] = replace(
             sides[0], coefficients=np.pad(sides[0].coefficients, ((0, 0), (0, fresh.shape[1])))
         )
@@ -60,6 +66,35 @@ def sweep(
     alive = sides[0].coefficients.any(axis=0) & sides[1].coefficients.any(axis=0)
     alive[:2] = True
     return Expansion(sides[0].trimmed(alive), sides[1].trimmed(alive))
+
+
+def compressed(expansion: Expansion, tables: Tables, rows: Array, weights: Array, worth: float) -> Expansion:
+    """The same function, to well within ``worth``, with its products rotated to their singular vectors.
+
+    Sparse sweeps cannot rotate one term into another, so without this the rank would creep up.
+    """
+    sides = [expansion.first, expansion.second]
+    if expansion.rank < 2:
+        return expansion
+    share = weights / np.linalg.norm(weights)
+    bases = [tables.products(side.axes, side.indices, rows) for side in sides]
+    first, second = (side.coefficients.copy() for side in sides)
+    # The means of the factors move into the two terms that need no product.
+    means = [side[:, 2:].T @ (basis @ share**2) for side, basis in zip((first, second), bases, strict=True)]
+    first[:, 0] += first[:, 2:] @ means[1]
+    first[0, 2:] -= means[0]
+    second[0, 2:] -= means[1]
+    second[:, 1] += second[:, 2:] @ means[0]
+    pairs = zip((first, second), bases, strict=True)
+    r_first, r_second = (np.linalg.qr((side[:, 2:].T @ basis * share).T, mode="r") for side, basis in pairs)
+    left, sizes, right = np.linalg.svd(r_first @ r_second.T)
+    # A coefficient of this size or less adds far less than `worth`, wherever the weight lies.
+    negligible = 0.05 * np.sqrt(worth) / np.linalg.norm(weights)
+    count = np.count_nonzero(sizes > negligible)
+    a, b = first[:, 2:] @ r_second.T @ right[:count].T, second[:, 2:] @ r_first.T @ left[:, :count]
+    a, b = a * (np.abs(a) > negligible), b * (np.abs(b) > negligible) / sizes[:count]
+    first, second = np.hstack([first[:, :2], a]), np.hstack([second[:, :2], b])
+    return Expansion(replace(sides[0], coefficients=first), replace(sides[1], coefficients=second))
 
 
 def _widened(side: Factors) -> Factors:
@@ -79,13 +114,19 @@ def _widened(side: Factors) -> Factors:
     return replace(side, indices=indices, coefficients=np.pad(side.coefficients, padding))
 
 
-def _new_terms(bases: list[Array], pull: Array, count: int) -> Array:
-    """Second factors for new products: the leading singular vectors of the residual's coefficients."""
-    norms = [np.sqrt(np.einsum("jm,jm->j", basis, basis)) + 1e-150 for basis in bases]
-    correlations = (bases[0] * pull) @ bases[1].T / np.outer(*norms)
-    vectors = np.linalg.svd(correlations[1:, 1:], full_matrices=False)[2][:count].T
-    vectors[np.abs(vectors) < 0.02 * np.abs(vectors).max(axis=0)] = 0
-    return np.vstack([np.zeros(vectors.shape[1]), vectors])
+def _new_terms(bases: list[Array], pull: Array, count: int, weights: Array | None = None) -> Array:
+    """Second factors for new products: the leading singular vectors of the residual's coefficients.
+
+    These refer to the polynomials as they are, or made orthonormal under ``weights``.
+    """
+    correlations = (bases[0] * pull) @ bases[1].T
+    if weights is None:
+        scales = [np.sqrt(np.einsum("jm,jm->j", basis, basis)) + 1e-150 for basis in bases]
+        vectors = np.linalg.svd(correlations / np.outer(*scales), full_matrices=False)[2][:count].T
+        return vectors * (np.abs(vectors) >= 0.02 * np.abs(vectors).max(axis=0))
+    grams = [columns @ columns.T for columns in (basis * (weights / weights.max()) for basis in bases)]
+    left, right = (_inverse_root(gram / gram[0, 0], 1e-7) for gram in grams)
+    return right.T @ np.linalg.svd(left @ correlations @ right.T, full_matrices=False)[2][:count].T
 
 
 def _solved(sides: list[Factors], moving: int, samples: _Rows, worth: float) -> Factors:
@@ -133,8 +174,12 @@ def _inverse_gram(basis: Array, partners: Array, polynomial: Array, term: Array,
     blocks = cores.chunks(basis.shape[1], 512)
     normal = sum(cores.each(part, range(_GRAM_PARTS))) / np.outer(scales, scales)
     # Through the Cholesky factor, because pruning needs an inverse that is exactly symmetric.
-    root = _inverse_triangle(np.linalg.cholesky(normal + _RIDGE * np.eye(len(term))))
+    root = _inverse_root(normal, _RIDGE)
     return root.T @ root
+
+
+def _inverse_root(gram: Array, ridge: float) -> Array:
+    return _inverse_triangle(np.linalg.cholesky(gram + ridge * np.eye(len(gram))))
 
 
 def _inverse_triangle(lower: Array) -> Array:

@@ -109,6 +109,6 @@ def _settled(front_end: FrontEnd, share: float, task: Task, goal: float) -> _Can
             peaks = tuned.peaks
         task, share = (
             task.including(peaks),
-            share * (0.85 if attempt > 1 or task.reference.problem.norm else 1),
+            share * (0.85 if attempt > 1 or task.reference.problem.norm else 0.95),
         )
     return _Candidate(front_end, share, task, tuned)

@@ -7,16 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from transportnn.arrays import Array
-from transportnn.construct.compact.alternating import sweep
+from transportnn.construct.compact.alternating import compressed, sweep
 from transportnn.construct.compact.lowrank import Expansion, Tables
 
 MOST_WORK = 2e12
 """Rows times unknowns squared, over all rounds of one fit: a few minutes, and under 2 GB."""
 
 _WORK_PER_WEIGHT = 6e6  # For each weight that an expansion promises to save.
-_ROWS_PER_UNKNOWN = 14
 _MOST_ROUNDS = 150
 _POLISH_ROUNDS = 5  # After the goal is first met, to find a smaller expansion that meets it too.
+_NEAR_MISS, _MISS_EXPONENT = 1.6, 0.4
+_ROTATE_ABOVE = 10.0  # Nearer the goal, rotating the terms would undo their sparsity.
 _PATIENCE = 14  # Rounds in which the error must fall by a quarter.
 _MEMORY, _PUSH = 0.8, 0.4  # Exponents of the old weight and of the error in Lawson's reweighting.
 
@@ -61,7 +62,9 @@ def fit(target: Target, starts: Sequence[tuple[Tables, Expansion]], ceiling: flo
             # A forecast flatters an expansion that has hardly begun, so the most accurate one stays too.
             closest = min(running, key=lambda one: min(one.history)) if min(lead.history) > 10 else lead
             running = [one for one in running if one is closest or one.forecast(start) <= slack * forecast]
-            ahead = 0 if lead.best else 3 * _ROWS_PER_UNKNOWN * (unknowns * forecast / (lead.size + 50)) ** 3
+            ahead = (
+                0 if lead.best else 3 * lead.rows_per_unknown * (unknowns * forecast / (lead.size + 50)) ** 3
+            )
             too_large = not lead.best and forecast > ceiling * (1 + 2 / round_)
             budget = min(MOST_WORK, _WORK_PER_WEIGHT * (1500 + max(0, ceiling - 1.5 * forecast)))
             if too_large or sum(one.work for one in fits) + ahead > budget:
@@ -75,14 +78,16 @@ class _Fit:
     def __init__(self, target: Target, tables: Tables, expansion: Expansion, choice: int) -> None:
         self.target, self.tables, self.expansion, self.choice = target, tables, expansion, choice
         self.scale = max(1.0, float(target.weights.max() * np.ptp(target.values)) / 2)
+        self.variables = len({*expansion.first.axes, *expansion.second.axes})
+        self.rows_per_unknown = min(14, 3 + 2 * self.variables)
         self.history = [self.scale]
         self.best: Fitted | None = None
         self.hard = np.empty(0, dtype=int)
         self.emphasis = np.ones(len(target.values))
         self.worth, self.thrift = 1e-4 * self.scale**2, 0.25
-        self.polish, self.work = _POLISH_ROUNDS, 0
+        self.polish, self.work, self.near_miss = _POLISH_ROUNDS, 0, _NEAR_MISS
         if expansion.first.coefficients[:, 0].any():  # It has been fitted before, and needs only mending.
-            self.history, self.polish = [5.0], 1
+            self.history, self.polish, self.near_miss = [5.0], 1, 1.1
             self._review(target.weights)
             self.polish *= self.best is None
             self.worth = self.thrift / (2 * self.size + 60)
@@ -93,17 +98,16 @@ class _Fit:
 
     @property
     def rows(self) -> Array:
-        count = len(self.target.values) // 10 + _ROWS_PER_UNKNOWN * self.expansion.unknowns
+        count = len(self.target.values) // 10 + self.rows_per_unknown * self.expansion.unknowns
         return np.union1d(self.target.priority[:count], self.hard)
 
     def forecast(self, start: float) -> float:
         """The weights that it will have at its goal, if they grow as a power of the digits gained since ``start``."""
         if self.best:
             return self.best.weights
-        variables = len({*self.expansion.first.axes, *self.expansion.second.axes})
         digits = math.log(4 * max(start, 1.0))
         return (50 + self.size) * (digits / max(1.0, digits - math.log(max(1.0, min(self.history))))) ** (
-            1 + variables / 5
+            1 + self.variables / 5
         )
 
     @property
@@ -123,6 +127,8 @@ class _Fit:
         importance = stage / (1 / target.weights + (stage - 1) / target.weights.max())
         emphasis = self.emphasis[rows] / self.emphasis[rows].sum()
         weights, grow = importance[rows] * np.sqrt(emphasis), self.history[-1] > 1
+        if self.history[-1] > _ROTATE_ABOVE:
+            self.expansion = compressed(self.expansion, self.tables, rows, weights, self.worth)
         self.work += len(rows) * (self.expansion.unknowns + 200) ** 2
         self.expansion = sweep(
             self.expansion, self.tables, rows, target.values[rows], weights, self.worth, grow
@@ -151,8 +157,11 @@ class _Fit:
         gaps = np.abs(self.expansion.values(self.tables, len(target.values)) - target.values)
         errors = importance * gaps
         self.history.append(float(errors.max()))
-        if (target.weights * gaps).max() <= 1 and (self.best is None or self.size < self.best.weights):
-            self.best = Fitted(self.expansion, self.size, self.choice)
+        # The goal is a share of a budget. A near miss is cheaper to make up for in the gates than here.
+        miss = max(1.0, float((target.weights * gaps).max()))
+        charged = self.size * miss**_MISS_EXPONENT
+        if miss <= self.near_miss and (self.best is None or charged < self.best.weights):
+            self.best = Fitted(self.expansion, charged, self.choice)
         # Lawson's reweighting, damped, moves least squares towards the least maximum.
         typical = math.sqrt(np.average(errors[rows] ** 2, weights=self.emphasis[rows])) + 1e-300
         self.emphasis = self.emphasis**_MEMORY * np.minimum(0.4 + errors / typical, 6.0) ** _PUSH

@@ -17,6 +17,7 @@ from transportnn.problem.program import evaluate
 _LANDMARKS = 128
 _ROOM = 0.3  # Of its distance from the nearest steep place: how far a foot in a flat part may stray.
 _MEAN_TO_MAXIMUM = 2.0  # Under a mean norm, a fit's largest error may be this multiple of a uniform one.
+_LEAST_SHARE = 0.005  # Of the largest weight. A wider spread makes the least squares ill-conditioned.
 _PROBES = 4096
 
 
@@ -58,10 +59,11 @@ def importance(task: Task, problem: Problem, ends: Array, column: int, goal: flo
         return np.full(len(ends), 1 / (_MEAN_TO_MAXIMUM * shift))
     probe = shifter(problem, ends[:: 1 + len(ends) // _PROBES], column)
     shift = _largest_shift(lambda shift: probe(shift).max(), span, goal)
-    weights = shifter(problem, ends, column)(shift) / (shift * goal)
+    weights = np.maximum(shifter(problem, ends, column)(shift) / goal, _LEAST_SHARE) / shift
+    steep = np.flatnonzero(weights > min(30 / span + 2 * _LEAST_SHARE / shift, weights.max() / 2))
     if column > problem.n:
         return np.maximum(weights, 1 / span)
-    landmarks = task.rng.permutation(np.flatnonzero(weights > min(30 / span, weights.max() / 2)))[:_LANDMARKS]
+    landmarks = task.rng.permutation(steep)[:_LANDMARKS]
     places = ends[:, [axis for axis in used_inputs(problem.initial) if axis <= problem.n]]
     places = ((places - places.mean(axis=0)) / (np.ptp(places, axis=0) + 1e-300)).astype(np.float32)
     squares = (places**2).sum(axis=1)
