@@ -20,6 +20,7 @@ _RIDGE = 1e-9  # Keeps the normal equations solvable where polynomials coincide 
 _LENIENCY = 0.1  # A new product gets this far with one fitted factor, before it must show its full worth.
 _NEWCOMERS = 100  # Coefficients tried in each solve, besides a third as many as there already are.
 _MOST_NEIGHBOURS = 400  # Those of the most used polynomials come first.
+_LARGE = 400  # Unknowns. Beyond them, the next sweep's first solve stands in for this one's last.
 _GRAM_PARTS = 4  # Fixed, so that the sums round alike on any number of cores.
 
 
@@ -61,7 +62,7 @@ def sweep(
         )
         sides[1] = replace(sides[1], coefficients=np.hstack([sides[1].coefficients, fresh]))
         sides[0] = _solved(sides, 0, samples, _LENIENCY * worth)
-    for side in (1, 0):
+    for side in (1,) if grow and expansion.unknowns > _LARGE else (1, 0):
         sides[side] = _solved(sides, side, samples, worth)
     alive = sides[0].coefficients.any(axis=0) & sides[1].coefficients.any(axis=0)
     alive[:2] = True

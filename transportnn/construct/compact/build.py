@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from transportnn.construct.compact.reduction import reduced
+from transportnn.construct.compact.reduction import reductions
 from transportnn.construct.compact.spectral import Spectral
 from transportnn.construct.compact.task import Design, FrontEnd, Task
 from transportnn.construct.compact.tuning import Tuned, tune
@@ -19,15 +19,16 @@ from transportnn.problem.problem import Problem
 from transportnn.problem.program import compile_program
 from transportnn.problem.reference import reference_for
 
-ACCEPTED = 0.9
-"""The share of ``eps`` that a measured sup error may reach. The rest is for a worse point not found."""
+ACCEPTED = 0.8
+"""The share of ``eps`` that a measured sup error may reach. The rest is for a worse point not found:
+searches with 10 to 20 times the work have found errors up to 1.17 times the measured one."""
 
 # Shares of eps: for the network on the construction's own, smaller sample; for a design before any
 # gate errs, on its samples and then after climbing; and for shortening long sums.
-_GOAL = 0.82
-_SHARES = {"unrolled": 0.62, "spectral": 0.52}
-_CLIMBED_SHARE = 0.7
-_REDUCTION_SHARE = 0.3
+_GOAL = 0.72
+_SHARES = {"unrolled": 0.55, "spectral": 0.45}
+_CLIMBED_SHARE = 0.62
+_REDUCTION_SHARES = (0.2, 0.33, 0.45)
 
 _EFFORT = 0.2
 _VERIFICATIONS, _REDESIGNS = 8, 8
@@ -71,11 +72,12 @@ def build_compact(problem: Problem, eps: float, method: str, seed: int) -> Resul
 
 def _candidates(task: Task, method: str, goal: float) -> Iterator[_Candidate]:
     """The networks of the front ends that ``method`` allows, skipping one that cannot win."""
-    problem = reduced(task, _REDUCTION_SHARE)
+    problems = reductions(task, _REDUCTION_SHARES)
 
     def unrolled(task: Task, share: float) -> Design:
         # A shortened sum that fails at a point found later is replaced by a longer one.
-        return plan_unrolled(task, reduced(task, _REDUCTION_SHARE) if task.hard else problem, share).design()
+        shares = [part * share / _SHARES["unrolled"] for part in _REDUCTION_SHARES]
+        return plan_unrolled(task, reductions(task, shares) if task.hard else problems, share).design()
 
     if task.norm(np.zeros(len(task.order))) <= 0.95 * goal:
         zero = Design("spectral" if method == "spectral" else "unrolled", ZERO, "zero is close enough")
@@ -84,12 +86,12 @@ def _candidates(task: Task, method: str, goal: float) -> Iterator[_Candidate]:
     weights, squares = np.inf, np.inf
     if method == "auto":
         with suppress(LimitError):
-            squares = plan_unrolled(task, problem, _SHARES["unrolled"], _FIRST_CEILING).cost
+            squares = plan_unrolled(task, problems, _SHARES["unrolled"], _FIRST_CEILING).cost
     digits = np.log10(max(1.0, np.ptp(task.yardstick.samples.values) / task.eps))
     expected = squares * (4 + 7 * digits)  # The weights of the unrolled network, within about 30%.
     if method != "unrolled":
         with suppress(*[LimitError] * (method == "auto")):
-            found = _settled(Spectral(problem, expected + 100).design, _SHARES["spectral"], task, goal)
+            found = _settled(Spectral(problems[0], expected + 100).design, _SHARES["spectral"], task, goal)
             weights = found.tuned.network.weights if found.tuned.error <= goal else np.inf
             yield found
     if method == "unrolled" or (method == "auto" and weights >= 0.65 * expected):

@@ -5,7 +5,9 @@ then keeps only those, with coefficients that mix the ``c_j`` and are computed o
 too small to matter goes the same way. How many are kept is decided by the measured effect on ``u``.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -20,7 +22,7 @@ from transportnn.problem.reference import value_along
 
 _LONG_SUM = 4  # Terms.
 _POINTS = 2048
-_MOST_TRIALS = 24
+_TRIAL_TOLERANCE = 1e-5  # Of eps, as a share of the size of u: a step tolerance that is ample for comparing.
 
 
 def separate(expr: Expr, moving: int) -> dict[Expr, Expr]:
@@ -34,8 +36,8 @@ def separate(expr: Expr, moving: int) -> dict[Expr, Expr]:
     return {shape: linear(pairs) for shape, pairs in sums.items()}
 
 
-def reduced(task: Task, share: float) -> Problem:
-    """A problem with shorter sums, whose solution is within ``share * eps`` of the true one."""
+def reductions(task: Task, shares: Sequence[float]) -> list[Problem]:
+    """Problems with ever shorter sums, whose solutions are within these shares of ``eps`` of the true one."""
     problem = task.reference.problem
     plain = replace(problem, damping=problem.decay_rate, conservative=False)
     roots = [*plain.velocity, plain.damping, plain.source]
@@ -43,7 +45,7 @@ def reduced(task: Task, share: float) -> Problem:
     sums = {expr: separate(expr, moving) for expr in ordered(roots) if len(expr.args) >= _LONG_SUM}
     sums = {expr: parts for expr, parts in sums.items() if expr.op == "linear" and len(parts) > _LONG_SUM}
     if not sums:
-        return plain
+        return [plain]
     samples, visited = task.yardstick.samples, task.points(_POINTS)
     times = visited[:, 0] * np.clip(task.rng.uniform(-0.3, 1.2, len(visited)), 0, 1)
     visited[:, problem.space] = trace(problem, visited, times, 1e-4).position
@@ -51,26 +53,28 @@ def reduced(task: Task, share: float) -> Problem:
     bases = {expr: _basis(parts, visited) for expr, parts in sums.items()}
     levels = np.unique(np.concatenate([basis.residuals for basis in bases.values()]))[::-1]
 
-    def attempt(level: float) -> Problem | None:
-        shorter = substitute(roots, {expr: basis.shortened(level) for expr, basis in bases.items()})
+    @cache
+    def attempt(index: int) -> tuple[float, Problem]:
+        shorter = substitute(roots, {expr: basis.shortened(levels[index]) for expr, basis in bases.items()})
         trial = replace(plain, velocity=tuple(shorter[:-2]), damping=shorter[-2], source=shorter[-1])
         try:
-            flow = trace(trial, samples.points, 0.0, task.reference.tolerance)
-            return trial if task.norm(value_along(trial, samples.points, flow)) <= share * task.eps else None
+            flow = trace(
+                trial, samples.points, 0.0, max(task.reference.tolerance, _TRIAL_TOLERANCE * task.eps / size)
+            )
+            return task.norm(value_along(trial, samples.points, flow)), trial
         except InputError:  # So short a sum lets characteristics go where the formulas fail.
-            return None
+            return np.inf, trial
 
-    # Short sums are cheap to try, so come from that side, and then bisect.
-    best, failed, passed = plain, -1, len(levels)
-    for _ in range(_MOST_TRIALS):
-        if passed - failed <= 1:
-            break
-        index = min(2 * failed + 2, (failed + passed) // 2)
-        if trial := attempt(levels[index]):
-            best, passed = trial, index
-        else:
-            failed = index
-    return best
+    def shortest(share: float) -> Problem:
+        # Short sums are cheap to try, so come from that side, and then bisect.
+        failed, passed = -1, len(levels)
+        while passed - failed > 1 + failed // 12 * (passed < len(levels) and failed > 0):
+            index = min(2 * failed + 2, (failed + passed) // 2)
+            failed, passed = (failed, index) if attempt(index)[0] <= share * task.eps else (index, passed)
+        return attempt(passed)[1] if passed < len(levels) else plain
+
+    size = max(task.eps, float(np.ptp(samples.values)))
+    return list(dict.fromkeys(map(shortest, shares)))
 
 
 @dataclass(frozen=True, eq=False)

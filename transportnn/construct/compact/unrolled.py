@@ -112,9 +112,11 @@ class Plan:
         return at([problem.initial * apply("exp", -variable(problem.d)) + variable(problem.d + 1)], ends)[0]
 
 
-def plan_unrolled(task: Task, problem: Problem, share: float, ceiling: float = MOST_SQUARES) -> Plan:
-    """The cheapest plan for ``problem`` whose error on the task's samples is at most ``share * eps``."""
-    slopes = list(slopes_of(problem).values())
+def plan_unrolled(
+    task: Task, problems: Sequence[Problem], share: float, ceiling: float = MOST_SQUARES
+) -> Plan:
+    """The cheapest plan, for any of these forms of the problem, that errs by at most ``share * eps``."""
+    problem = problems[0]
     samples, goal = task.yardstick.samples, share * task.eps
     screen = task.order[:_SCREEN]
     points = np.maximum(samples.points - nudges(problem), problem.lower)  # Off any point that reads 0/0.
@@ -129,13 +131,15 @@ def plan_unrolled(task: Task, problem: Problem, share: float, ceiling: float = M
         screen = np.append(screen, np.argsort(-np.abs(values - samples.values))[:16])
         return task.norm(values)
 
-    switches, pulses = switch_times(problem, slopes), pulse_times(problem, slopes)
     best = None
-    for times in [switches + pulses, switches] if len(pulses) > 1 else [switches]:
-        segments = [_segment(problem, slopes, *piece) for piece in pieces(problem, times)]
-        for scheme in _SCHEMES:
-            trial = Plan(problem, scheme, segments, [1] * len(segments))
-            best = _fewest_steps(trial, error, goal, best.cost if best else ceiling) or best
+    for form in reversed(problems):
+        slopes = list(slopes_of(form).values())
+        switches, pulses = switch_times(form, slopes), pulse_times(form, slopes)
+        for times in [switches + pulses, switches] if len(pulses) > 1 else [switches]:
+            segments = [_segment(form, slopes, *piece) for piece in pieces(form, times)]
+            for scheme in _SCHEMES:
+                trial = Plan(form, scheme, segments, [1] * len(segments))
+                best = _fewest_steps(trial, error, goal, best.cost if best else ceiling) or best
     if best is None:
         raise LimitError(
             f"{problem.place('')}: at a tolerance of {task.eps:g} the unrolled network would need more than "
