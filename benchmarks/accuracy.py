@@ -2,6 +2,7 @@
 
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from operator import attrgetter
 from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
@@ -11,14 +12,14 @@ from benchmarks.sparse_grid import best_grid
 from benchmarks.trained import train_on_flow, train_on_solution
 from transportnn import cores
 from transportnn.construct.build import build
-from transportnn.errors import TransportError
 from transportnn.exchange.verify import verify
 from transportnn.problem.reading import load_problem
 
 _GRID_NODES = 13_000  # One coefficient each, so as many numbers as a trained network holds.
 _PEERS = ("on u", "on the flow", "grid")
-_DIGITS = (2.0, 14.0)  # The tolerances between which ours is sought, as powers of 0.1.
-_HALVINGS = 5
+_FIRST_DIGITS, _MOST_DIGITS = 4.0, 9.0  # Our tolerance, as a power of 0.1. Finer builds take minutes.
+_AIM = 0.95  # Of the weights allowed, so that an extrapolated tolerance usually fits.
+_BUILDS = 3
 _JUDGE_SEED = 1  # Not the seed with which a build checks itself.
 
 
@@ -41,7 +42,7 @@ def run(budget: Budget) -> str:
     rows = []
     for name, (on_u, on_flow, grid) in entries.items():
         trained = min(on_u, on_flow)
-        ours = _ours(name, min(trained.size, _GRID_NODES), 1 if budget.quick else _HALVINGS)
+        ours = _ours(name, min(trained.size, _GRID_NODES), 1 if budget.quick else _BUILDS)
         gains = ratio(trained.error, ours.error), ratio(grid.error, ours.error)
         rows.append([name, ours, on_u, on_flow, grid, *gains])
     columns = ["Ours", "Trained on u", "Trained on the flow", "Sparse grid"]
@@ -64,19 +65,16 @@ def _peer(name: str, kind: str, budget: Budget) -> Entry:
     return Entry(verify(problem, function, seed=_JUDGE_SEED).error, size)
 
 
-def _ours(name: str, most_weights: int, halvings: int) -> Entry:
-    """The network at the smallest tolerance that bisection finds to need at most ``most_weights``."""
+def _ours(name: str, most_weights: int, builds: int) -> Entry:
+    """The most accurate of a few networks that has at most ``most_weights``."""
     problem = load_problem(name)
-    fits, too_many = _DIGITS
-    best = build(problem, 0.1**fits)
-    for _ in range(halvings):
-        digits = (fits + too_many) / 2
-        try:
-            result = build(problem, 0.1**digits)
-        except TransportError:  # Beyond what float64 delivers.
-            result = None
-        if result is not None and result.weights <= most_weights:
-            best, fits = result, digits
-        else:
-            too_many = digits
+    digits, results = _FIRST_DIGITS, {}
+    for _ in range(builds):
+        if digits not in results:
+            results[digits] = build(problem, 0.1**digits)
+        # The weights grow about as the square of the digits.
+        digits = min(_MOST_DIGITS, digits * (_AIM * most_weights / results[digits].weights) ** 0.5)
+    best = min(
+        (result for result in results.values() if result.weights <= most_weights), key=attrgetter("eps")
+    )
     return Entry(verify(problem, best.function, best.eps, seed=_JUDGE_SEED).error, best.weights)
