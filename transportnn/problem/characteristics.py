@@ -199,7 +199,7 @@ def _failure(problem: Problem, start: Array, state: Array, status: int) -> Input
             "Characteristics leave the box, so a formula must hold wherever they go."
         )
     return InputError(
-        f"{problem.place(key)}: {through} cannot be followed past {there} in {MOST_STEPS:,} steps: "
+        f"{problem.place(key)}: {through} cannot be followed past {there}: "
         f"{key} is singular or varies too fast there. Smooth it, or shorten the time."
     )
 

@@ -23,8 +23,19 @@ LANES = 64
 (FILL, AFFINE, ADD, MULTIPLY, DIVIDE, SQRT, POWER, MAX, MIN, WHERE, ABS) = range(11)
 (SIN, COS, TAN, EXP, LOG, SINH, COSH, TANH, ATAN) = range(11, 20)
 _CODES = {
-    **{"max": MAX, "min": MIN, "where": WHERE, "abs": ABS, "sin": SIN, "cos": COS, "tan": TAN},
-    **{"exp": EXP, "log": LOG, "sinh": SINH, "cosh": COSH, "tanh": TANH, "atan": ATAN},
+    "max": MAX,
+    "min": MIN,
+    "where": WHERE,
+    "abs": ABS,
+    "sin": SIN,
+    "cos": COS,
+    "tan": TAN,
+    "exp": EXP,
+    "log": LOG,
+    "sinh": SINH,
+    "cosh": COSH,
+    "tanh": TANH,
+    "atan": ATAN,
 }
 _LARGEST_MULTIPLIED_POWER = 64
 

@@ -27,8 +27,9 @@ Sampler = Callable[[Expr, Array], Array]
 """Evaluates a formula in `Z` as it is written."""
 
 _RADII = 2.0 ** np.arange(30, -50, -0.5)
-_NODES = (np.array([-4.0, -3, -2, -1, 1, 2, 3, 4]), np.arange(1.0, 8), -np.arange(1.0, 8))
-_AGREEMENT = (1e-12, 1e-10, 1e-8)  # Between the limits from two radii. A pole never reaches any.
+_OUTSIDE, _INSIDE = np.arange(1.0, 9), np.array([0.618, 0.236])  # Multiples of a radius.
+_AGREEMENT = (1e-12, 1e-10, 1e-8)  # A pole or a jump never reaches any of these.
+_RUN = 4
 
 
 def mended(roots: Sequence[Expr], sample: Sampler) -> Sequence[Expr]:
@@ -72,14 +73,24 @@ def _patched(curve: Expr, sample: Sampler) -> Expr:
 
 
 def _patch(curve: Expr, centre: float, sample: Sampler) -> tuple[float, Array] | None:
-    """The widest radius at which the values beyond it agree on a limit, and their polynomial."""
+    """The widest radius within which a polynomial through the values beyond it is right, and that polynomial."""
+
+    def values(nodes: Array) -> Array:
+        return sample(curve, (centre + np.outer(_RADII, nodes)).ravel()).reshape(len(_RADII), -1)
+
+    sides = [side for side in (-1.0, 1.0) if np.isfinite(values(side * _INSIDE)).any()]
+    if not sides:
+        return None
+    outside, inside = (np.concatenate([side * nodes for side in sides]) for nodes in (_OUTSIDE, _INSIDE))
+    outside = outside[np.abs(outside) <= len(_OUTSIDE) // len(sides)]
+    known, expected = values(outside), values(inside)
+    with np.errstate(all="ignore"):
+        polynomials = known @ np.linalg.inv(polyvander(outside, len(outside) - 1)).T
+        misses = np.abs(polynomials @ polyvander(inside, len(outside) - 1).T - expected).max(axis=1)
+        misses /= np.abs(known).max(axis=1)
+    # Agreement over many radii in a row is no accident. It is asked of the nearer ones less strictly.
+    run = np.lib.stride_tricks.sliding_window_view(misses, _RUN).max(axis=1)
     for agreement in _AGREEMENT:
-        for nodes in _NODES:
-            values = sample(curve, (centre + np.outer(_RADII, nodes)).ravel()).reshape(len(_RADII), -1)
-            with np.errstate(all="ignore"):
-                polynomials = values @ np.linalg.inv(polyvander(nodes, len(nodes) - 1)).T
-                agree = np.abs(np.diff(polynomials[:, 0])) < agreement * np.abs(values[1:]).max(axis=1)
-                settled = np.flatnonzero(agree[:-1] & agree[1:] & (np.ptp(values[:-2], axis=1) > 0))
-            if len(settled):
-                return float(_RADII[settled[0] + 1]), polynomials[settled[0] + 1]
+        if len(good := np.flatnonzero((misses[: len(run)] < agreement) & (run < 1e4 * agreement))):
+            return float(_RADII[good[0]]), polynomials[good[0]]
     return None

@@ -10,9 +10,6 @@ from transportnn.arrays import Array
 from transportnn.construct.compact.alternating import compressed, sweep
 from transportnn.construct.compact.lowrank import Expansion, Tables
 
-MOST_WORK = 2e12
-"""Rows times unknowns squared, over all rounds of one fit: a few minutes, and under 2 GB."""
-
 _WORK_PER_WEIGHT = 6e6  # For each weight that an expansion promises to save.
 _MOST_ROUNDS = 150
 _POLISH_ROUNDS = 5  # After the goal is first met, to find a smaller expansion that meets it too.
@@ -41,7 +38,9 @@ class Fitted:
     choice: int
 
 
-def fit(target: Target, starts: Sequence[tuple[Tables, Expansion]], ceiling: float) -> Fitted | None:
+def fit(
+    target: Target, starts: Sequence[tuple[Tables, Expansion]], ceiling: float, most_work: float
+) -> Fitted | None:
     """The cheapest expansion that grows from any of ``starts``, unless all head for over ``ceiling`` weights.
 
     They grow side by side, and those that fall behind are dropped.
@@ -66,7 +65,7 @@ def fit(target: Target, starts: Sequence[tuple[Tables, Expansion]], ceiling: flo
                 0 if lead.best else 3 * lead.rows_per_unknown * (unknowns * forecast / (lead.size + 50)) ** 3
             )
             too_large = not lead.best and forecast > ceiling * (1 + 2 / round_)
-            budget = min(MOST_WORK, _WORK_PER_WEIGHT * (1500 + max(0, ceiling - 1.5 * forecast)))
+            budget = min(most_work, _WORK_PER_WEIGHT * (1500 + max(0, ceiling - 1.5 * forecast)))
             if too_large or sum(one.work for one in fits) + ahead > budget:
                 break
     return min((one.best for one in fits if one.best), key=lambda best: best.weights, default=None)

@@ -26,13 +26,13 @@ def cheapest_times(factor: Expr, slopes: Sequence[Expr], moving: Sequence[int]) 
         variants.append([factor * form for form in forms])
         spread = ((terms(form)) for form in forms)
         variants.append([linear((c, factor * term) for c, term in parts) + a * factor for a, parts in spread])
+    return min(variants, key=lambda variant: stage_cost(variant, moving))
+
+
+def stage_cost(slopes: Sequence[Expr], moving: Sequence[int]) -> float:
+    """About how many squares one more stage takes, with a small share of what all stages have in common."""
     moved = {variable(index): shared(variable(index) + 1) for index in moving}
-
-    def cost(variant: list[Expr]) -> float:
-        once = cost_of(*variant)
-        return cost_of(*variant, *substitute(variant, moved)) - 0.9 * once  # Mostly that of one more stage.
-
-    return min(variants, key=cost)
+    return cost_of(*slopes, *substitute(slopes, moved)) - 0.9 * cost_of(*slopes)
 
 
 def _waves_added(roots: Sequence[Expr]) -> tuple[Expr, ...]:

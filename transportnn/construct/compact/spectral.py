@@ -19,11 +19,25 @@ from transportnn.construct.compact.lowrank import Expansion, Tables
 from transportnn.construct.compact.task import Design, Task
 from transportnn.errors import LimitError
 from transportnn.measure.samples import chebyshev_points
-from transportnn.problem.expression import ONE, ZERO, Expr, linear, substitute, used_inputs, variable
+from transportnn.problem.expression import (
+    ONE,
+    ZERO,
+    Expr,
+    linear,
+    ordered,
+    substitute,
+    switch,
+    used_inputs,
+    variable,
+)
 from transportnn.problem.problem import Problem
 from transportnn.problem.program import evaluate
 
 MOST_VARIABLES = 24
+MOST_WORK = 2e12
+"""Rows times unknowns squared, over all rounds of one fit: a few minutes, and under 2 GB."""
+
+_ROUGH_WORK = 1.5e10
 _MOST_COMPETITIVE = 7  # With more variables, an expansion loses to any unrolled scheme that exists.
 _POOL = 900  # Samples of each kind, for each variable and each digit of accuracy.
 
@@ -48,7 +62,9 @@ class Spectral:
         """``ceiling`` is the number of weights beyond which the expansions are of no interest."""
         self.problem, self.ceiling = problem, ceiling
         feet = [axis for axis in used_inputs(problem.initial) if axis <= problem.n]
-        integrands = {axis: [problem.velocity[axis - 1]] for axis in feet}
+        integrands = {
+            axis: [problem.velocity[axis - 1]] for axis in feet if problem.velocity[axis - 1] is not ZERO
+        }
         if problem.damping is not ZERO and problem.initial is not ZERO:
             integrands[problem.d] = [problem.damping]
         if problem.source is not ZERO:
@@ -59,6 +75,9 @@ class Spectral:
         )
         if self.dimension > (MOST_VARIABLES if ceiling == np.inf else _MOST_COMPETITIVE):
             raise self._refusal(f"would have {self.dimension} variables, and the limit is {MOST_VARIABLES}")
+        roots = [root for formulas in integrands.values() for root in formulas] + list(problem.velocity)
+        # A kink in the system leaves only algebraic convergence, which more work does not repay.
+        self.most_work = MOST_WORK if all(switch(expr) is None for expr in ordered(roots)) else _ROUGH_WORK
         self.maps: dict[int, _Map] = {}
         self.pool = np.empty((0, problem.d)), np.empty((0, problem.d + 2))
 
@@ -79,7 +98,12 @@ class Spectral:
                 z: Tables(evaluate(z, points)) for z in dict.fromkeys(start.variables for start in starts)
             }
             ceiling = (self.ceiling - spent) / (1 + 0.4 * left)  # The maps still to come need some too.
-            found = fit(target, [(tables[start.variables], start.expansion) for start in starts], ceiling)
+            found = fit(
+                target,
+                [(tables[start.variables], start.expansion) for start in starts],
+                ceiling,
+                self.most_work,
+            )
             if found is None:
                 raise self._refusal("does not converge within its limit of size")
             self.maps[column] = replace(starts[found.choice], expansion=found.expansion)

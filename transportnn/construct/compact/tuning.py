@@ -67,9 +67,9 @@ def tune(task: Task, design: Design, goal: float, start: float | None = None) ->
             failed = trial
         if not (passed and failed):
             allowance *= _change(goal, trial.error)
-        elif failed.network.weights > _CLOSE_SIZE * passed.network.weights:
-            break
-        elif math.isclose(failed.allowance, passed.allowance, rel_tol=0.08):
+        elif failed.network.weights > _CLOSE_SIZE * passed.network.weights or math.isclose(
+            failed.allowance, passed.allowance, rel_tol=0.08
+        ):
             break
         else:
             share = (goal - passed.error) / (failed.error - passed.error)

@@ -7,20 +7,20 @@ steps, as ``ε^(-1/order)``, so it is not the ``O(log 1/ε)`` of the theorems.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from transportnn.arrays import Array
 from transportnn.construct.compact.chebyshev import shared
-from transportnn.construct.compact.gates import cost_of
-from transportnn.construct.compact.rewriting import cheapest_times
+from transportnn.construct.compact.rewriting import cheapest_times, stage_cost
 from transportnn.construct.compact.segments import TIME, frozen, pieces, pulse_times, switch_times
 from transportnn.construct.compact.task import Design, Task
 from transportnn.errors import LimitError
 from transportnn.problem import schemes
 from transportnn.problem.characteristics import nudges, slopes_of
-from transportnn.problem.expression import ZERO, Expr, apply, minimum, substitute, variable
+from transportnn.problem.expression import ZERO, Expr, apply, minimum, substitute, used_inputs, variable
 from transportnn.problem.problem import Problem
 from transportnn.problem.program import compile_program
 
@@ -31,7 +31,9 @@ _SCHEMES = (
     *(schemes.CASH_KARP, schemes.DORMAND_PRINCE, schemes.CLASSICAL),
     *(schemes.RALSTON, schemes.MIDPOINT, schemes.EULER),
 )
-_SCREEN = 512  # A plan must pass on this many points before it is tried on all.
+# Plans are compared on a few points. The winner is tried on all, and the worst of those join the few.
+_SCREEN, _SCREEN_GROWTH = 384, 128
+_GRACE = 1.03  # By which the goal eases in each such round, so that they end.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,8 @@ class _Segment:
     length: Expr
     slopes: list[Expr]
     """``length`` times the characteristic system, with ``length`` as input ``d + 2``."""
+    deferred: Sequence[int]
+    """The states that are mere integrals, whose slopes leave ``length`` out until the segment's end."""
     cost: float
 
 
@@ -101,6 +105,8 @@ class Plan:
 
         for segment, steps in zip(self.segments, self.steps, strict=True):
             start, length = map(keep, at([segment.start, segment.length], inputs))
+            before = state
+            state = [zero if index in segment.deferred else y for index, y in enumerate(before)]
             for step in range(steps):
                 stages: list[Any] = []
                 for node, row in zip(scheme.nodes.tolist(), scheme.matrix, strict=True):
@@ -108,6 +114,8 @@ class Plan:
                     values |= {0: keep(start - (step + node) / steps * length), problem.d + 2: length}
                     stages.append([keep(slope) for slope in at(segment.slopes, values)])
                 state = moved(scheme.weights, stages, steps)
+            for index in segment.deferred:
+                state[index] = keep(before[index] + length * state[index])
         ends = {problem.d: zero, problem.d + 1: zero} | dict(zip(numbers, state, strict=True))
         return at([problem.initial * apply("exp", -variable(problem.d)) + variable(problem.d + 1)], ends)[0]
 
@@ -118,28 +126,30 @@ def plan_unrolled(
     """The cheapest plan, for any of these forms of the problem, that errs by at most ``share * eps``."""
     problem = problems[0]
     samples, goal = task.yardstick.samples, share * task.eps
-    screen = task.order[:_SCREEN]
+    screen = task.order[:_SCREEN] if problem.norm is None else slice(None)
     points = np.maximum(samples.points - nudges(problem), problem.lower)  # Off any point that reads 0/0.
 
     def error(plan: Plan) -> float:
-        nonlocal screen
-        if problem.norm is None:
-            worst = np.abs(plan.values(points[screen]) - samples.values[screen]).max()
-            if not worst <= goal:
-                return float(np.nan_to_num(worst, nan=np.inf))
-        values = plan.values(points)
-        screen = np.append(screen, np.argsort(-np.abs(values - samples.values))[:16])
-        return task.norm(values)
+        gaps = np.nan_to_num(np.abs(plan.values(points[screen]) - samples.values[screen]), nan=np.inf)
+        return samples.norm(gaps)
 
-    best = None
+    meshes = []
     for form in reversed(problems):
         slopes = list(slopes_of(form).values())
         switches, pulses = switch_times(form, slopes), pulse_times(form, slopes)
         for times in [switches + pulses, switches] if len(pulses) > 1 else [switches]:
-            segments = [_segment(form, slopes, *piece) for piece in pieces(form, times)]
-            for scheme in _SCHEMES:
-                trial = Plan(form, scheme, segments, [1] * len(segments))
-                best = _fewest_steps(trial, error, goal, best.cost if best else ceiling) or best
+            meshes.append((form, [_segment(form, slopes, *piece) for piece in pieces(form, times)]))
+    while True:
+        best = None
+        for (form, segments), scheme in product(meshes, _SCHEMES):
+            trial = Plan(form, scheme, segments, [1] * len(segments))
+            best = _fewest_steps(trial, error, goal, best.cost if best else ceiling, best is None) or best
+        if best is None or isinstance(screen, slice):
+            break
+        gaps = np.nan_to_num(np.abs(best.values(points) - samples.values), nan=np.inf)
+        if gaps.max() <= goal * _GRACE ** ((len(screen) - _SCREEN) // _SCREEN_GROWTH):
+            break
+        screen = np.append(screen, np.argsort(-gaps)[:_SCREEN_GROWTH])
     if best is None:
         raise LimitError(
             f"{problem.place('')}: at a tolerance of {task.eps:g} the unrolled network would need more than "
@@ -152,19 +162,33 @@ def _segment(problem: Problem, slopes: list[Expr], late: Expr, early: Expr) -> _
     start = TIME if late.op == "constant" and late.data[0] == problem.time else minimum(TIME, late)
     stop = early if early is ZERO else minimum(TIME, early)
     moving = [0, *slopes_of(problem)]
-    scaled = cheapest_times(variable(problem.d + 2), frozen(problem, slopes, (late + early) / 2), moving)
-    return _Segment(start, start - stop, scaled, cost_of(*scaled) + 0.5)
+    slopes = frozen(problem, slopes, (late + early) / 2)
+    scaled = cheapest_times(variable(problem.d + 2), slopes, moving)
+    deferred = []
+    for index, number in enumerate(moving[1:]):
+        plain = [*scaled[:index], slopes[index], *scaled[index + 1 :]]
+        if number not in used_inputs(*slopes) and stage_cost(plain, moving) < stage_cost(scaled, moving) - 1:
+            scaled, deferred = plain, [*deferred, index]
+    return _Segment(start, start - stop, scaled, deferred, stage_cost(scaled, moving) + 0.5)
 
 
-def _fewest_steps(plan: Plan, error: Callable[[Plan], float], goal: float, ceiling: float) -> Plan | None:
-    """``plan`` with just enough steps, if that costs less than ``ceiling``."""
+def _fewest_steps(
+    plan: Plan, error: Callable[[Plan], float], goal: float, ceiling: float, first: bool
+) -> Plan | None:
+    """``plan`` with just enough steps, if that costs less than ``ceiling``.
+
+    Unless it is the ``first`` plan, the ceiling is a rival's cost, and one trial there mostly settles it.
+    """
     most = math.ceil(ceiling / plan.cost) - 1
-    failed, passed, steps = 0, most + 1, 1
-    while passed - failed > 1 + failed // 32:
+    failed, passed, steps = 0, most + 1, 1 if first or most < 8 else most
+    while passed - failed > 1 + failed // 24:
         found = error(replace(plan, steps=[steps] * len(plan.steps)))
         failed, passed = (failed, steps) if found <= goal else (steps, passed)
-        guess = steps * min(4.0, (found / goal) ** (1 / plan.scheme.order))
-        guess = max(guess, 1.2 * steps) if passed > most else (guess + (failed + passed) / 2) / 2
+        if passed > most:  # A rough system converges at a lower order than the scheme's.
+            order = plan.scheme.order if steps < 8 else min(2, plan.scheme.order)
+            guess = steps * min(4.0, max(1.2, (found / goal) ** (1 / order)))
+        else:
+            guess = (failed + passed) / 2
         steps = min(passed - 1, max(failed + 1, round(guess)))
     if passed > most:
         return None
