@@ -30,9 +30,9 @@ if TYPE_CHECKING:
 @click.option(
     "--effort",
     type=click.IntRange(1, 32),
-    default=4,
+    default=2,
     show_default=True,
-    help="Sample so many times the points that build does.",
+    help="Search harder: each unit is about 2 million points.",
 )
 @options.settings
 @options.seed

@@ -17,9 +17,11 @@ from transportnn.network.file import load_network
 from transportnn.problem.problem import Problem
 from transportnn.wording import listed
 
-EFFORT = 4.0
-"""Times the points of a build's own check: a stranger's network can be wrong where nothing points to it."""
+EFFORT = 2.0
+"""Times the points of a build's own check."""
 
+# Evenly spread points for each unit of effort: a stranger's network can be wrong where nothing points to it.
+_COVER = 1_500_000
 _FIRST_PASS = 1024  # Points. They understate the error, which only makes the reference more accurate.
 _FINEST = 1e-7  # Of the size of u: a smaller error is resolved only if a tolerance asks for it.
 
@@ -60,4 +62,6 @@ def verify(
     size = float(np.abs(values).max()) or 1.0
     rough = min(size, errors.max() if problem.norm is None else errors.mean())
     finest = min(_FINEST * size, eps or np.inf)
-    return measure(problem, function, float(max(rough, finest)), seed=seed, effort=effort)
+    return measure(
+        problem, function, float(max(rough, finest)), seed=seed, effort=effort, cover=int(_COVER * effort)
+    )

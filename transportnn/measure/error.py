@@ -7,7 +7,7 @@ import numpy as np
 from transportnn.arrays import Array, Function
 from transportnn.measure.mean import Quadrature, mean_error, quadrature
 from transportnn.measure.measurement import Measurement
-from transportnn.measure.sup import Survey, sup_error, survey
+from transportnn.measure.sup import Survey, covered, sup_error, survey
 from transportnn.problem.problem import Problem
 from transportnn.problem.reference import Reference, reference_for
 
@@ -20,15 +20,21 @@ _STREAM = 0x6D65  # Keeps these random numbers apart from any that a constructio
 
 
 def measure(
-    problem: Problem, function: Function, eps: float, *, seed: int = 0, effort: float = 1.0
+    problem: Problem, function: Function, eps: float, *, seed: int = 0, effort: float = 1.0, cover: int = 0
 ) -> Measurement:
     """The error of ``function`` in the problem's norm.
 
     The reference solution is 100 times more accurate than ``eps``. ``effort`` scales the number of
-    points, which is about 300,000 for 1.
+    points, which is about 300,000 for 1. ``cover`` further points fill the box evenly, to find a
+    narrow fault that nothing in the problem points to.
     """
     rng = np.random.default_rng([seed, _STREAM])
-    return Yardstick.draw(reference_for(problem, eps), eps, effort, rng).measure(function, rng)[0]
+    reference = reference_for(problem, eps)
+    yardstick = Yardstick.draw(reference, eps, effort, rng)
+    if cover and isinstance(yardstick.samples, Survey):
+        samples = covered(yardstick.samples, function, affordable(reference, cover), rng)
+        yardstick = Yardstick(samples, yardstick.climbs)
+    return yardstick.measure(function, rng)[0]
 
 
 @dataclass(frozen=True, eq=False)

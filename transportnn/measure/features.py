@@ -32,13 +32,14 @@ def feature_points(problem: Problem, count: int, rng: np.random.Generator) -> Ar
         targets[::2] = boundary_points(problem.lower, problem.upper, len(targets[::2]), rng)
         starts = targets.copy()
         starts[:, 0] *= 0.0 if initial else rng.random(share)
-        starts[:, problem.space] = trace(problem, targets, starts[:, 0], _CARRY_TOLERANCE).position
+        back = trace(problem, targets, starts[:, 0], _CARRY_TOLERANCE)
+        starts[:, problem.space] = back.position
         starts = project(levels, starts, problem.lower, problem.upper, range(initial, 1 + problem.n), rng)
         starts[:, 0] = np.clip(starts[:, 0], 0, problem.time)
         widths = (problem.upper - problem.lower)[problem.space]
         distances = 10 ** rng.uniform(-4, -0.5, (share, 1)) * (rng.random((share, 1)) < 0.5)
         starts[:, problem.space] += distances * widths * rng.standard_normal((share, problem.n))
-        found.append(_carry(problem, starts, targets))
+        found.append(_carry(problem, starts, targets, 20 + 2 * int(back.steps.max(initial=0))))
     return np.concatenate(found)
 
 
@@ -59,13 +60,16 @@ def feature_levels(roots: list[Expr], moving: int = -1) -> list[Expr]:
 def project(
     levels: list[Expr], points: Array, lower: Array, upper: Array, along: range, rng: np.random.Generator
 ) -> Array:
-    """Move each point ``along`` these axes by Newton steps towards one random level's zeros, then another's."""
+    """Move each point ``along`` these axes by Newton steps to one random level's zeros, then another's."""
     if len(levels) > _MOST_LEVELS:
         levels = [levels[index] for index in rng.permutation(len(levels))[:_MOST_LEVELS]]
     axes = slice(along.start, along.stop)
     roots = [part for level in levels for part in (level, *gradient(level, along))]
     program = compile_program(roots, len(lower))
     widths = (upper - lower)[axes]
+    # A feature far beyond all the points is not worth following, and the formulas may be wild there.
+    slack = 0.25 * (np.ptp(points[:, axes], axis=0) + widths)
+    nearest, farthest = points[:, axes].min(axis=0) - slack, points[:, axes].max(axis=0) + slack
     points = points.copy()
     for _ in range(2):
         chosen = rng.integers(len(levels), size=len(points))
@@ -77,11 +81,12 @@ def project(
             slopes = picked[:, 1:] * widths
             with np.errstate(all="ignore"):
                 moves = -picked[:, :1] * slopes / np.einsum("ij,ij->i", slopes, slopes)[:, None] * widths
-            points[rows, axes] += np.where(np.isfinite(moves), moves, 0)
+            moved = points[rows, axes] + np.where(np.isfinite(moves), moves, 0)
+            points[rows, axes] = np.clip(moved, nearest, farthest)
     return points
 
 
-def _carry(problem: Problem, starts: Array, targets: Array) -> Array:
+def _carry(problem: Problem, starts: Array, targets: Array, most_steps: int) -> Array:
     """Follow each start to its target's time. One that is then outside the box gets a better time."""
     arrived = []
     times = np.maximum(targets[:, 0], starts[:, 0])
@@ -89,7 +94,7 @@ def _carry(problem: Problem, starts: Array, targets: Array) -> Array:
     for _ in range(_CARRY_ATTEMPTS):
         ends = starts.copy()
         ends[:, 0] = times
-        ends[:, problem.space] = trace(problem, starts, times, _CARRY_TOLERANCE, strict=False).position
+        ends[:, problem.space] = trace(problem, starts, times, _CARRY_TOLERANCE, give_up=most_steps).position
         inside = ((ends >= problem.lower) & (ends <= problem.upper)).all(axis=1)
         arrived.append(ends[inside])
         again = ~inside & np.isfinite(ends).all(axis=1)

@@ -9,9 +9,9 @@ from transportnn.arrays import Array
 _FEWEST_GRID_NODES = 3  # With two, a tensor grid is only the corners.
 
 
-def box_points(lower: Array, upper: Array, count: int, rng: np.random.Generator) -> Array:
+def box_points(lower: Array, upper: Array, count: int, rng: np.random.Generator, skip: int = 0) -> Array:
     """A randomly shifted Kronecker sequence, which has low discrepancy in every projection."""
-    unit = np.arange(count)[:, None] * _irrationals(len(lower)) + rng.random(len(lower))
+    unit = np.arange(skip, skip + count)[:, None] * _irrationals(len(lower)) + rng.random(len(lower))
     return _stretch(unit - np.floor(unit), lower, upper)
 
 

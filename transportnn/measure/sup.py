@@ -1,9 +1,10 @@
 """The sup error: sample widely, then climb from the worst samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from transportnn import cores
 from transportnn.arrays import Array, Function
 from transportnn.measure.climb import climb
 from transportnn.measure.features import extreme_points, feature_points
@@ -13,6 +14,7 @@ from transportnn.problem.problem import Problem
 from transportnn.problem.reference import Reference
 
 _CHECKED_PEAKS = 32
+_NUMBERS_AT_ONCE = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,11 @@ class Survey:
         """The largest of these errors, one for each point."""
         return float(errors.max())
 
+    def including(self, points: Array) -> "Survey":
+        """The survey with further points at its end."""
+        values = np.concatenate([self.values, self.reference(points)])
+        return replace(self, points=np.concatenate([self.points, points]), values=values)
+
 
 def survey(reference: Reference, count: int, rng: np.random.Generator) -> Survey:
     """About ``count`` points with their checked solution."""
@@ -42,6 +49,20 @@ def survey(reference: Reference, count: int, rng: np.random.Generator) -> Survey
     points = np.concatenate(list(kinds.values()))
     counts = {kind: len(found) for kind, found in kinds.items() if len(found)}
     return Survey(reference, points, reference(points), counts)
+
+
+def covered(samples: Survey, function: Function, count: int, rng: np.random.Generator) -> Survey:
+    """``samples`` with the worst of ``count`` further low-discrepancy points."""
+    problem, shift, worst = samples.reference.problem, rng.integers(2**63), []
+    for rows in cores.chunks(count, _NUMBERS_AT_ONCE // problem.d):
+        # The same shift in every part, so that together they are one sequence.
+        points = box_points(
+            problem.lower, problem.upper, rows.stop - rows.start, np.random.default_rng(shift), rows.start
+        )
+        errors = differences(function, points, samples.reference.unchecked(points))
+        worst.append(points[np.argsort(-errors)[:_CHECKED_PEAKS]])
+    counts = samples.counts | {"low-discrepancy": samples.counts["low-discrepancy"] + count}
+    return replace(samples.including(np.concatenate(worst)), counts=counts)
 
 
 def has_many_parameters(problem: Problem) -> bool:

@@ -74,8 +74,7 @@ def _assign_slots(indptr: Array, indices: Array, inputs: int, outputs: int) -> A
     return slots
 
 
-@intrinsic
-def _neuron(
+def _neuron_code(
     typing: Any, memory: Any, sources: Any, data: Any, first: Any, last: Any, bias: Any, floor: Any, slot: Any
 ) -> Any:
     """For `BLOCK` lanes: ``memory[slot] = max(floor, bias + Σ data[j] * memory[sources[j]])``.
@@ -108,6 +107,9 @@ def _neuron(
         builder.store(builder.select(builder.fcmp_ordered(">", floor, value), floor, value), lanes(slot), 8)
 
     return types.void(memory, sources, data, first, last, bias, floor, slot), generate
+
+
+_neuron: Any = intrinsic(_neuron_code)
 
 
 @kernel

@@ -56,12 +56,12 @@ def trace(
     end: Array | float = 0.0,
     tolerance: float = 1e-11,
     *,
-    strict: bool = True,
+    give_up: int | None = None,
 ) -> Flow:
     """Follow the characteristic through each point, backwards or forwards, to the time ``end``.
 
     ``tolerance`` bounds the error of one step, relative to the box and to the size of ``u``. A
-    characteristic that cannot be followed is an `InputError`, or NaN if not ``strict``.
+    characteristic that cannot be followed is an `InputError`, or NaN after ``give_up`` steps if that is set.
     """
     system = _system(problem)
     points = np.asarray(points, dtype=float)
@@ -73,7 +73,7 @@ def trace(
     # A tighter tolerance moves the nodes too, so that two solves can check each other.
     longest = problem.time / max(1.0, system.fewest_steps * (1 - np.log10(tolerance) / 64))
     program, nudge = system.program, nudges(problem)
-    bounds = np.array([_SMALLEST_STEP * problem.time, longest, tolerance**0.1])
+    bounds = np.array([_SMALLEST_STEP * problem.time, longest, tolerance**0.1, give_up or MOST_STEPS])
 
     def run(rows: slice) -> None:
         _integrate(
@@ -86,7 +86,7 @@ def trace(
     # The first block goes alone, so that a problem which cannot be solved is refused at once.
     for tasks in ([slice(0, LANES)], [slice(at, at + _TASK) for at in range(LANES, len(points), _TASK)]):
         cores.each(run, tasks)
-        if strict and status.any():
+        if give_up is None and status.any():
             first = int(np.flatnonzero(status)[0])
             raise _failure(problem, starts[first], states[first], status[first])
     states[status != _DONE] = np.nan
@@ -224,7 +224,10 @@ def _integrate(
     status: Array,
     steps: Array,
 ) -> None:
-    """Fill ``results`` with the time and the states that each point reaches."""
+    """Fill ``results`` with the time and the states that each point reaches.
+
+    ``bounds`` holds the shortest step, the longest, the first as a share of the way, and the most steps.
+    """
     states, stages, lanes = len(registers), len(weights), uint64(LANES)
     r = np.zeros(size)
     y, k = np.zeros((states, LANES)), np.zeros((stages, states + 1, LANES))
@@ -318,7 +321,7 @@ def _integrate(
                         for state in range(states):
                             at = y[state, lane] + h[lane] * k[0, state, lane]
                             y[state, lane] = at if np.isfinite(at) else y[state, lane]
-                if steps[row] >= MOST_STEPS and time[lane] != end[lane]:
+                if steps[row] >= bounds[3] and time[lane] != end[lane]:
                     status[row] = _STALLED
                 if status[row] != _DONE:
                     end[lane] = time[lane]

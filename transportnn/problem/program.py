@@ -75,7 +75,7 @@ class Program:
 
 
 def compile_program(roots: Sequence[Expr], inputs: int, moving: int = 0) -> Program:
-    """Compile ``roots``, functions of ``inputs`` inputs. Bit ``i`` of ``moving`` marks one that changes often."""
+    """Compile ``roots``, functions of so many ``inputs``. The bits of ``moving`` mark those that change."""
     return _cached(tuple(roots), inputs, moving)
 
 

@@ -37,7 +37,8 @@ def mended(roots: Sequence[Expr], sample: Sampler) -> Sequence[Expr]:
     order = ordered(roots)
     if not any(map(_is_quotient, order)):
         return roots
-    dominators, new = Dominators(), {}
+    dominators = Dominators()
+    new: dict[Expr, Expr] = {}
     for expr in order:
         new[expr] = rebuild(expr, [new[arg] for arg in expr.args])
         if _is_quotient(new[expr]):
@@ -73,7 +74,7 @@ def _patched(curve: Expr, sample: Sampler) -> Expr:
 
 
 def _patch(curve: Expr, centre: float, sample: Sampler) -> tuple[float, Array] | None:
-    """The widest radius within which a polynomial through the values beyond it is right, and that polynomial."""
+    """The widest radius within which the polynomial through the values beyond is right, and that one."""
 
     def values(nodes: Array) -> Array:
         return sample(curve, (centre + np.outer(_RADII, nodes)).ravel()).reshape(len(_RADII), -1)

@@ -64,7 +64,7 @@ def sweep(
         sides[0] = _solved(sides, 0, samples, _LENIENCY * worth)
     for side in (1,) if grow and expansion.unknowns > _LARGE else (1, 0):
         sides[side] = _solved(sides, side, samples, worth)
-    alive = sides[0].coefficients.any(axis=0) & sides[1].coefficients.any(axis=0)
+    alive = np.logical_and(*(np.count_nonzero(side.coefficients, axis=0) for side in sides))
     alive[:2] = True
     return Expansion(sides[0].trimmed(alive), sides[1].trimmed(alive))
 
@@ -87,7 +87,7 @@ def compressed(expansion: Expansion, tables: Tables, rows: Array, weights: Array
     second[0, 2:] -= means[1]
     second[:, 1] += second[:, 2:] @ means[0]
     pairs = zip((first, second), bases, strict=True)
-    r_first, r_second = (np.linalg.qr((side[:, 2:].T @ basis * share).T, mode="r") for side, basis in pairs)
+    r_first, r_second = (np.asarray(np.linalg.qr((c[:, 2:].T @ basis * share).T, "r")) for c, basis in pairs)
     left, sizes, right = np.linalg.svd(r_first @ r_second.T)
     # A coefficient of this size or less adds far less than `worth`, wherever the weight lies.
     negligible = 0.05 * np.sqrt(worth) / np.linalg.norm(weights)

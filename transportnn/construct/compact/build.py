@@ -16,7 +16,6 @@ from transportnn.errors import LimitError
 from transportnn.measure.error import Yardstick
 from transportnn.problem.expression import ZERO
 from transportnn.problem.problem import Problem
-from transportnn.problem.program import compile_program
 from transportnn.problem.reference import reference_for
 
 ACCEPTED = 0.8
@@ -26,7 +25,7 @@ searches with 10 to 20 times the work have found errors up to 1.17 times the mea
 # Shares of eps: for the network on the construction's own, smaller sample; for a design before any
 # gate errs, on its samples and then after climbing; and for shortening long sums.
 _GOAL = 0.72
-_SHARES = {"unrolled": 0.55, "spectral": 0.45}
+_UNROLLED_SHARE, _SPECTRAL_SHARE = 0.55, 0.45
 _CLIMBED_SHARE = 0.62
 _REDUCTION_SHARES = (0.2, 0.33, 0.45)
 
@@ -76,41 +75,38 @@ def _candidates(task: Task, method: str, goal: float) -> Iterator[_Candidate]:
 
     def unrolled(task: Task, share: float) -> Design:
         # A shortened sum that fails at a point found later is replaced by a longer one.
-        shares = [part * share / _SHARES["unrolled"] for part in _REDUCTION_SHARES]
+        shares = [part * share / _UNROLLED_SHARE for part in _REDUCTION_SHARES]
         return plan_unrolled(task, reductions(task, shares) if task.hard else problems, share).design()
 
     if task.norm(np.zeros(len(task.order))) <= 0.95 * goal:
-        zero = Design("spectral" if method == "spectral" else "unrolled", ZERO, "zero is close enough")
-        yield _Candidate(unrolled, _SHARES["unrolled"], task, tune(task, zero, goal))
-        return
-    weights, squares = np.inf, np.inf
-    if method == "auto":
+        zero = Design("unrolled" if method == "auto" else method, ZERO, "zero is close enough")
+        yield _Candidate(unrolled, _UNROLLED_SHARE, task, tune(task, zero, goal))
+    elif method == "unrolled":
+        yield _settled(unrolled, _UNROLLED_SHARE, task, goal)
+    elif method == "spectral":
+        yield _settled(Spectral(problems[0], np.inf).design, _SPECTRAL_SHARE, task, goal)
+    else:
+        expected, weights = np.inf, np.inf
         with suppress(LimitError):
-            squares = plan_unrolled(task, problems, _SHARES["unrolled"], _FIRST_CEILING).cost
-    digits = np.log10(max(1.0, np.ptp(task.yardstick.samples.values) / task.eps))
-    expected = squares * (4 + 7 * digits)  # The weights of the unrolled network, within about 30%.
-    if method != "unrolled":
-        with suppress(*[LimitError] * (method == "auto")):
-            found = _settled(Spectral(problems[0], expected + 100).design, _SHARES["spectral"], task, goal)
+            squares = plan_unrolled(task, problems, _UNROLLED_SHARE, _FIRST_CEILING).cost
+            expected = squares * (4 + 7 * np.log10(task.contrast))  # Its weights, to within about 30%.
+        with suppress(LimitError):
+            found = _settled(Spectral(problems[0], expected + 100).design, _SPECTRAL_SHARE, task, goal)
             weights = found.tuned.network.weights if found.tuned.error <= goal else np.inf
             yield found
-    if method == "unrolled" or (method == "auto" and weights >= 0.65 * expected):
-        yield _settled(unrolled, _SHARES["unrolled"], task, goal)
+        if weights >= 0.65 * expected:
+            yield _settled(unrolled, _UNROLLED_SHARE, task, goal)
 
 
 def _settled(front_end: FrontEnd, share: float, task: Task, goal: float) -> _Candidate:
     """Design, and design again with the points that show the design wrong, until it can be tuned."""
     for attempt in range(1, _REDESIGNS + 1):
         design = front_end(task, share)
-        formula = compile_program([design.output], task.reference.problem.d)
-        measurement, peaks = task.yardstick.measure(lambda points, f=formula: f(points)[0], task.rng)
+        measurement, peaks = task.yardstick.measure(design, task.rng)
         if measurement.error <= _CLIMBED_SHARE * task.eps or attempt == _REDESIGNS:
             tuned = tune(task, design, goal)
             if tuned.error <= goal or attempt == _REDESIGNS:
                 break
             peaks = tuned.peaks
-        task, share = (
-            task.including(peaks),
-            share * (0.85 if attempt > 1 or task.reference.problem.norm else 0.95),
-        )
+        task, share = task.including(peaks), share * (0.95 if attempt == 1 else 0.85)
     return _Candidate(front_end, share, task, tuned)

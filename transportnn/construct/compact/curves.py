@@ -43,21 +43,35 @@ def sample(curve: Expr, z: Array) -> Array:
     return evaluate([curve], z[:, None])[0]
 
 
-@lru_cache(maxsize=4096)
-def approximate(curve: Expr, low: float, high: float, allowance: float) -> Expr:
-    """A circuit in `Z` for ``curve`` on ``[low, high]``, if each square may err by ``allowance``."""
-    if curve.op in ("sin", "cos") and curve.args[0] is Z:
-        return _wave(low, high, math.pi / 2 * (curve.op == "sin"), allowance).circuit
+def _is_wave(curve: Expr) -> bool:
+    return curve.op in ("sin", "cos") and curve.args[0] is Z
+
+
+def _defined(curve: Expr) -> Curve:
+    """``curve`` on ascending points, with any value that is not finite filled in from its neighbours."""
 
     def function(z: Array) -> Array:
         values = sample(curve, z)
         finite = np.isfinite(values)
         return values if finite.all() else np.interp(z, z[finite], values[finite])
 
-    z, _ = _cells(function, low, high, 64)
+    return function
+
+
+@lru_cache(maxsize=1024)
+def grid(curve: Expr, low: float, high: float) -> Array:
+    """Ascending points that show all of a curve's shape."""
+    return nodes(low, high, 128) if _is_wave(curve) else _cells(_defined(curve), low, high, 64)[0]
+
+
+def approximate(curve: Expr, low: float, high: float, allowance: float) -> Expr:
+    """A circuit in `Z` for ``curve`` on ``[low, high]``, if each square may err by ``allowance``."""
+    if _is_wave(curve):
+        return _wave(low, high, math.pi / 2 * (curve.op == "sin"), allowance).circuit
+    function, z = _defined(curve), grid(curve, low, high)
     values = function(z)
-    start = z[max(0, np.argmax(np.abs(values - values[0]) > allowance) - 1)]
-    stop = z[::-1][max(0, np.argmax(np.abs(values - values[-1])[::-1] > allowance) - 1)]
+    start = z[max(0, int(np.argmax(np.abs(values - values[0]) > allowance)) - 1)]
+    stop = z[::-1][max(0, int(np.argmax(np.abs(values - values[-1])[::-1] > allowance)) - 1)]
     # An argument is clamped at a flat tail, and where the curve ends, as a root does at zero.
     beyond = sample(curve, np.array([low - (high - low) / 64, high + (high - low) / 64]))
     argument, flat = Z, _FLAT_SHARE * (high - low)

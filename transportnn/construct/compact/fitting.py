@@ -101,7 +101,7 @@ class _Fit:
         return np.union1d(self.target.priority[:count], self.hard)
 
     def forecast(self, start: float) -> float:
-        """The weights that it will have at its goal, if they grow as a power of the digits gained since ``start``."""
+        """Its weights at the goal, if they grow as a power of the digits gained since the error ``start``."""
         if self.best:
             return self.best.weights
         digits = math.log(4 * max(start, 1.0))
@@ -144,7 +144,7 @@ class _Fit:
             self.thrift = (
                 self.thrift / 1.5 if stalled else self.thrift if error < 4 else min(0.25, 2 * self.thrift)
             )
-            # A typical weight removes 6 / size of the squared error. Asking for a tenth of that makes it grow.
+            # A typical weight removes 6 / size of the squared error. Asking for less makes it grow.
             self.worth = self.thrift * max(2.4 * squared, 1.0) / size
         effective_rows = np.sum(weights**2) ** 2 / np.sum(weights**4)
         # Even a useless term removes about one row's share of the error, by chance.

@@ -14,7 +14,7 @@ import numpy as np
 
 from transportnn.construct.compact.analysis import Circuit, Range, analyse
 from transportnn.construct.compact.chebyshev import nodes
-from transportnn.construct.compact.curves import LEVEL_WEIGHTS, approximate, sample
+from transportnn.construct.compact.curves import LEVEL_WEIGHTS, approximate, grid, sample
 from transportnn.construct.compact.gates import Gate
 from transportnn.construct.compact.wiring import ONE, Form, Wiring, combine
 from transportnn.network.network import Network
@@ -169,7 +169,7 @@ class _Lowering:
         return _Lowering(self.wiring, _expanded(curve, low, high, allowed), allowed).run([z])
 
     def where(self, gate: Gate, args: list[Form], bounds: list[Range]) -> Form:
-        """``then - otherwise`` passes where the level is positive, and a steep ramp shuts it off elsewhere."""
+        """``then - otherwise`` passes where the level is positive; elsewhere a steep ramp shuts it off."""
         (level, then, otherwise), relu = args, self.wiring.relu
         size = max(bounds[1].high - bounds[2].low, bounds[2].high - bounds[1].low, 1e-300)
         ramp = min(self.allowed(gate.args[0]) / 4, _RAMP_SHARE * bounds[0].width) or 1.0
@@ -204,5 +204,5 @@ def _domain(curve: Expr, bounds: Range) -> tuple[float, float]:
 
 @lru_cache(maxsize=4096)
 def _expanded(curve: Expr, low: float, high: float, allowance: float) -> Circuit:
-    points = np.concatenate([nodes(low, high, 128), np.linspace(low, high, 383)])
+    points = np.concatenate([np.linspace(low, high, 383), grid(curve, low, high)])
     return analyse(approximate(curve, low, high, allowance), points[:, None], allowance, exhaustive=True)

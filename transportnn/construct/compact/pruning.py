@@ -10,7 +10,7 @@ from transportnn.arrays import Array
 def prune(
     solution: Array, inverse: Array, costs: Array, groups: Sequence[tuple[Array, float]], worth: float
 ) -> Array:
-    """Set coefficients to zero, and refit the rest, while that adds less than ``worth`` for each unit of cost.
+    """Zero coefficients, and refit the rest, while that adds less than ``worth`` for each unit of cost.
 
     ``inverse`` is that of the normal matrix. Each coefficient has its cost, and each of ``groups``
     has a further cost that is saved only when all its members go.

@@ -59,7 +59,7 @@ def reductions(task: Task, shares: Sequence[float]) -> list[Problem]:
         trial = replace(plain, velocity=tuple(shorter[:-2]), damping=shorter[-2], source=shorter[-1])
         try:
             flow = trace(
-                trial, samples.points, 0.0, max(task.reference.tolerance, _TRIAL_TOLERANCE * task.eps / size)
+                trial, samples.points, 0.0, max(task.reference.tolerance, _TRIAL_TOLERANCE / task.contrast)
             )
             return task.norm(value_along(trial, samples.points, flow)), trial
         except InputError:  # So short a sum lets characteristics go where the formulas fail.
@@ -73,7 +73,6 @@ def reductions(task: Task, shares: Sequence[float]) -> list[Problem]:
             failed, passed = (failed, index) if attempt(index)[0] <= share * task.eps else (index, passed)
         return attempt(passed)[1] if passed < len(levels) else plain
 
-    size = max(task.eps, float(np.ptp(samples.values)))
     return list(dict.fromkeys(map(shortest, shares)))
 
 
@@ -106,7 +105,8 @@ def _basis(parts: dict[Expr, Expr], points: Array) -> _Basis:
     columns = np.nan_to_num(evaluate(list(parts), points), posinf=0, neginf=0) * sizes[:, None]
     norms = np.linalg.norm(columns, axis=1)
     whole, pivot = norms.sum(), 0
-    pivots, triangle, residuals = [], [], []
+    pivots: list[int] = []
+    triangle, residuals = [], []
     while norms.sum() > 1e-13 * whole and len(pivots) < min(len(parts), len(points) // 8):
         direction = columns[pivot] / norms[pivot]
         pivots.append(pivot)

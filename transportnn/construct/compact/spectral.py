@@ -119,7 +119,7 @@ class Spectral:
         """The points to fit and their ends: a pool that is drawn once, and the task's hard points."""
         problem = self.problem
         if not len(self.pool[0]):
-            digits = np.log10(max(10.0, np.ptp(task.yardstick.samples.values) / task.eps))
+            digits = max(1.0, np.log10(task.contrast))
             count = int(_POOL * min(self.dimension, 6) * (1 + digits))
             points = chebyshev_points(problem.lower, problem.upper, count, task.rng)
             self._extend(task, np.vstack([task.points(count), points]))

@@ -9,6 +9,7 @@ from transportnn.arrays import Array
 from transportnn.measure.error import Yardstick
 from transportnn.measure.sup import Survey
 from transportnn.problem.expression import Expr
+from transportnn.problem.program import evaluate
 from transportnn.problem.reference import Reference
 
 
@@ -34,15 +35,18 @@ class Task:
         samples = self.yardstick.samples
         return samples.norm(np.nan_to_num(np.abs(values - samples.values), nan=np.inf))
 
+    @property
+    def contrast(self) -> float:
+        """The range of the solution over the tolerance, and at least 1."""
+        return max(1.0, float(np.ptp(self.yardstick.samples.values)) / self.eps)
+
     def including(self, points: Array) -> "Task":
         """The task with further samples, at which an earlier attempt went wrong."""
         samples = self.yardstick.samples
         if not isinstance(samples, Survey):
             return self
-        values = np.concatenate([samples.values, self.reference(points)])
-        samples = replace(samples, points=np.concatenate([samples.points, points]), values=values)
-        order = np.concatenate([np.arange(len(self.order), len(values)), self.order])
-        yardstick = replace(self.yardstick, samples=samples)
+        order = np.concatenate([len(self.order) + np.arange(len(points)), self.order])
+        yardstick = replace(self.yardstick, samples=samples.including(points))
         return replace(self, yardstick=yardstick, order=order, hard=self.hard + len(points))
 
 
@@ -53,6 +57,9 @@ class Design:
     method: str
     output: Expr
     summary: str
+
+    def __call__(self, points: Array) -> Array:
+        return evaluate([self.output], points)[0]
 
 
 FrontEnd = Callable[[Task, float], Design]

@@ -6,8 +6,6 @@ The errors of many squares seldom peak together, so this gives smaller networks 
 import math
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from transportnn.arrays import Array
 from transportnn.construct.compact.analysis import analyse
 from transportnn.construct.compact.lowering import lower
@@ -33,8 +31,7 @@ class Tuned:
 def tune(task: Task, design: Design, goal: float, start: float | None = None) -> Tuned:
     """The smallest network for ``design`` whose error is at most ``goal``, or else the most accurate."""
     problem = task.reference.problem
-    size = max(task.eps, float(np.ptp(task.yardstick.samples.values)))
-    sharpness = (task.eps / size) ** (problem.norm or 1) / 8
+    sharpness = task.contrast ** -(problem.norm or 1) / 8
     circuit = analyse(design.output, task.points(_ANALYSIS_POINTS), task.eps, sharpness)
     inexact = sum(gate.kind in ("square", "product", "norm", "curve") for gate in circuit.gates.values())
     allowance = start or 0.3 * goal / (1 + inexact) ** 0.55
@@ -79,6 +76,6 @@ def tune(task: Task, design: Design, goal: float, start: float | None = None) ->
 
 
 def _change(goal: float, error: float) -> float:
-    """The factor on the allowance that should bring ``error`` to ``goal``; part of it is the front end's."""
-    factor = min(10.0, max(0.2, (goal / max(error, 1e-300)) ** 1.7))
+    """The factor on the allowance that should bring ``error`` to ``goal``, though part of it is fixed."""
+    factor = min(10.0, max(0.2, (goal / max(error, goal / 10)) ** 1.7))
     return max(factor, 1.15) if error <= goal else min(factor, 0.8)

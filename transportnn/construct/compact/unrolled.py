@@ -164,7 +164,7 @@ def _segment(problem: Problem, slopes: list[Expr], late: Expr, early: Expr) -> _
     moving = [0, *slopes_of(problem)]
     slopes = frozen(problem, slopes, (late + early) / 2)
     scaled = cheapest_times(variable(problem.d + 2), slopes, moving)
-    deferred = []
+    deferred: list[int] = []
     for index, number in enumerate(moving[1:]):
         plain = [*scaled[:index], slopes[index], *scaled[index + 1 :]]
         if number not in used_inputs(*slopes) and stage_cost(plain, moving) < stage_cost(scaled, moving) - 1:

@@ -14,7 +14,7 @@ from transportnn.arrays import Array
 from transportnn.construct.paper.bounds import Region
 from transportnn.construct.paper.target import Target
 from transportnn.measure.features import feature_points
-from transportnn.problem.characteristics import Flow, trace, work_per_step
+from transportnn.problem.characteristics import MOST_STEPS, Flow, trace, work_per_step
 from transportnn.problem.expression import ZERO, Expr, used_inputs
 from transportnn.problem.problem import Problem
 from transportnn.problem.reference import value_along
@@ -83,7 +83,7 @@ def _target(
 
     def follow(points: Array, tolerance: float) -> Flow:
         if any_time:  # Forwards in time, characteristics may fail on a problem that is otherwise sound.
-            return trace(problem, points[:, 1:], points[:, 0], tolerance, strict=False)
+            return trace(problem, points[:, 1:], points[:, 0], tolerance, give_up=MOST_STEPS)
         return trace(problem, points, 0.0, tolerance)
 
     def solve(points: Array, tolerance: float) -> Array:
