@@ -1,8 +1,9 @@
 """The mean ``L^p`` error, with its sampling error.
 
 Beside a jump the error lives in a strip that plain sampling would almost never hit. So the integral
-is taken along random lines: each is cut into cells, a cell across which ``u`` jumps is halved again
-and again, and every cell gets one random point. The estimate is unbiased, and lines are independent.
+is taken along lines in random directions, which cross a jump however it lies. Each is cut into cells,
+a cell across which ``u`` jumps is halved again and again, and every cell gets one random point. The
+estimate is unbiased, and lines are independent.
 """
 
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ STANDARD_ERRORS = 3.0
 """How many standard errors an estimate must lie below the tolerance."""
 
 _CELLS = 96
+_LENGTH = 1.5  # Of a line, in sides of the box: through time and space, and again through the parameters.
 _FEWEST_LINES = 256  # Enough for the mean over lines to be close to normal.
 _MOST_HALVINGS = 44  # A cell is then a few rounding errors wide.
 _JUMP = 0.02  # Of the range of u. A smaller step across a cell is left to plain sampling.
@@ -49,14 +51,14 @@ def quadrature(reference: Reference, eps: float, count: int, rng: np.random.Gene
     problem = reference.problem
     assert problem.norm is not None
     total = max(_FEWEST_LINES, count // _CELLS)
-    anchors = rng.uniform(problem.lower, problem.upper, (total, problem.d))
-    axes = 1 + rng.integers(problem.n, size=total)
+    anchors, directions = 2 * rng.random((total, problem.d)), rng.standard_normal((total, problem.d))
+    for group in (slice(1 + problem.n), slice(1 + problem.n, None)):
+        directions[:, group] /= np.linalg.norm(directions[:, group], axis=1, keepdims=True) / _LENGTH
 
     def locate(lines: Array, fractions: Array) -> Array:
-        points, axis = anchors[lines], axes[lines]
-        along = problem.lower[axis] + fractions * (problem.upper - problem.lower)[axis]
-        points[np.arange(len(lines)), axis] = np.minimum(along, problem.upper[axis])
-        return points
+        # Reflection at the faces keeps a line continuous, and each of its points uniform in the box.
+        unit = np.abs((anchors[lines] + fractions[:, None] * directions[lines]) % 2 - 1)
+        return np.minimum(problem.lower + unit * (problem.upper - problem.lower), problem.upper)
 
     lines, nodes = np.divmod(np.arange(total * (_CELLS + 1)), _CELLS + 1)
     at_nodes = reference.unchecked(locate(lines, nodes / _CELLS))
