@@ -7,7 +7,7 @@ from transportnn.construct.compact.chebyshev import polynomials
 from transportnn.construct.compact.formula import compile_formula
 from transportnn.construct.compact.lowering import norm, square
 from transportnn.construct.compact.wiring import Wiring
-from transportnn.problem.expression import variable
+from transportnn.problem.expression import apply, variable
 from transportnn.problem.problem import Problem
 from transportnn.problem.program import evaluate
 
@@ -79,6 +79,13 @@ FORMULAS = {
 def test_every_function_of_the_grammar_compiles(formula, eps):
     _, values, x, y = compiled(formula, eps)
     assert np.abs(values - FORMULAS[formula](x, y)).max() <= eps
+
+
+@pytest.mark.parametrize("shift", [1.0, 2.5, 3.75, 4.0])
+def test_a_wave_is_accurate_at_its_folds(shift):
+    network = compile_formula(apply("sin", variable(0)), np.array([-8.0]), np.array([shift]), 1e-10)
+    z = np.linspace(-1e-3, 1e-3, 201)
+    assert network.realise(z[:, None])[:, 0] == pytest.approx(np.sin(z), abs=1e-10)
 
 
 def test_a_piecewise_linear_formula_is_exact():

@@ -29,6 +29,7 @@ _MOST_HINGES = 200_000
 _HIGHEST_DEGREE = 256
 _DEGREES = (1, 2, 4, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64, 96, 128, 192)  # An odd one costs as the next even.
 _FLAT_SHARE = 0.2  # A flat tail shorter than this share of the range does not repay its clamp.
+_SHORT_SERIES = 60  # Weights. Below them, no rewriting of a curve saves any.
 _SIGN_WEIGHTS = 9  # Folding a half wave in two, and restoring its sign.
 
 
@@ -61,7 +62,11 @@ def _defined(curve: Expr) -> Curve:
 @lru_cache(maxsize=1024)
 def grid(curve: Expr, low: float, high: float) -> Array:
     """Ascending points that show all of a curve's shape."""
-    return nodes(low, high, 128) if _is_wave(curve) else _cells(_defined(curve), low, high, 64)[0]
+    if not _is_wave(curve):
+        return _cells(_defined(curve), low, high, 64)[0]
+    # A wave's circuit folds at multiples of π/2, and its gates take their extreme values there.
+    quarters = np.unique(np.round(np.linspace(low, high, 512) / (math.pi / 2))) * (math.pi / 2)
+    return np.union1d(nodes(low, high, 128), np.clip(quarters, low, high))
 
 
 def approximate(curve: Expr, low: float, high: float, allowance: float) -> Expr:
@@ -79,7 +84,19 @@ def approximate(curve: Expr, low: float, high: float, allowance: float) -> Expr:
         argument, low = maximum(argument, ZERO + start), float(start)
     if start < stop and (high - stop > flat or not np.isfinite(beyond[1])):
         argument, high = minimum(argument, ZERO + stop), float(stop)
+    if curve.op == "exp" and curve.args[0] is Z:
+        return _after(_exponential(low, high, allowance).circuit, argument)
     return _after(_series_and_hinges(function, low, high, allowance).circuit, argument)
+
+
+def _exponential(low: float, high: float, allowance: float) -> _Plan:
+    """``exp z``, as it is or as the square of ``exp(z/2)``, which needs a shorter series."""
+    plain = _series_and_hinges(np.exp, low, high, allowance)
+    if high - low < 1 or plain.score < _SHORT_SERIES:
+        return plain
+    root = _exponential(low / 2, high / 2, allowance / (2 * math.exp(high / 2)))
+    score = root.score + _square_score((math.exp(high / 2) - math.exp(low / 2)) ** 2, allowance)
+    return plain if plain.score <= score else _Plan(score, shared(_after(root.circuit, Z / 2)) ** 2)
 
 
 def _after(circuit: Expr, argument: Expr) -> Expr:
