@@ -56,6 +56,7 @@ EQUIVALENT = {
     "windows": CLEAN.replace("\n", "\r\n"),
     "byte-order mark": "\ufeff" + CLEAN,
     "no-break spaces": CLEAN.replace(" ", "\xa0"),
+    "tabs": CLEAN.replace(": ", ":\t").replace("\n", "\t# note\n\t# more\n\t\n") + "\t",
     "utf-16": CLEAN.encode("utf-16"),
     "comments and blank lines": "# A river\n---\n" + CLEAN.replace("\n", "  # note\n\n"),
     "order of keys": CLEAN[CLEAN.index("velocity") :] + CLEAN[: CLEAN.index("velocity")],
@@ -110,6 +111,8 @@ FAULTS = [
     (edited("omega:", "my rate:"), "line 6: .* not a valid name"),
     (edited("2 + y", "2 + t"), 'line 12: initial uses "t"'),
     (CLEAN + "conservative: maybe\n", "line 13: conservative must be true or false"),
+    (edited("time: 1", "time: [0, 1]"), "line 1: time is the final time alone"),
+    (CLEAN + "norm: L2\n", 'line 13: .* "norm: 2"'),
     (CLEAN + "norm: 0.5\n", "line 13: norm must be a number p ≥ 1"),
     (edited("  y: omega", "\ty: omega"), "line 11: this is not valid YAML.* Indent with spaces"),
     (edited("[-1, 1]", "[-1, 1"), "not valid YAML.*from line 3"),
@@ -207,6 +210,13 @@ def test_a_bundled_problem_never_stands_in_for_a_missing_file_of_the_user(tmp_pa
     for spec in ("problems/rotation.yaml", "rotation.yaml", "rotaton"):
         with pytest.raises(InputError, match=r'no such file.* Did you mean "rotation"'):
             load_problem(spec)
+
+
+def test_a_file_named_without_its_ending_is_suggested(load, tmp_path, monkeypatch):
+    load(CLEAN)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=r'Did you mean "river\.yaml"'):
+        load_problem("river")
 
 
 def test_loading_imports_neither_numba_nor_scipy():

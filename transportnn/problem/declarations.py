@@ -1,7 +1,7 @@
 """From a document to a problem: names are declared, then the box is fixed, then formulas are lowered."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -54,6 +54,13 @@ def assemble(document: Mapping[str, Any], name: str, origin: Origin) -> Problem:
     )
 
 
+def _as_product(name: str, known: Collection[str]) -> str:
+    """The remedy if ``name`` is two known names run together, as ``πx`` is."""
+    rests = {first: name[len(first) :] for first in known if name.startswith(first)}
+    products = [f"{first}*{rest}" for first, rest in rests.items() if rest in known]
+    return f"For a product, write {quoted(products[0])}." if products else ""
+
+
 class _Reader:
     """Holds the names of one document while its formulas are read."""
 
@@ -104,16 +111,20 @@ class _Reader:
             tree = parse(text)
         for name in free_names(tree):
             if name not in self.sections and name not in CONSTANTS:
-                raise self.origin.fault(key, self._undeclared(name))
+                raise self.origin.fault(key, self._undeclared(key, name))
         return tree
 
-    def _undeclared(self, name: str) -> str:
+    def _undeclared(self, key: Key, name: str) -> str:
         if name == "u":
             return (
                 'uses the solution "u". A velocity that depends on u makes the equation nonlinear, and only '
                 "linear transport is covered. A term proportional to u belongs under damping."
             )
-        remedy = _UNDECLARED.get(name) or suggestion(name, [*self.sections, "pi"])
+        known = [*self.sections, *CONSTANTS]
+        if key == ("norm",):
+            remedy = 'Give p alone, as in "norm: 2".'
+        else:
+            remedy = _UNDECLARED.get(name) or _as_product(name, known) or suggestion(name, known)
         remedy = remedy or "Declare it under parameters or define."
         return f"uses {quoted(name)}, which is not declared. {remedy}"
 

@@ -24,9 +24,8 @@ _KEYS = (
     *("initial", "source", "damping", "conservative", "norm"),
 )
 _TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
-_CONTROL = re.compile(
-    r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]"
-)  # These could drive a terminal, or fail to encode.
+# These could drive a terminal, or fail to encode.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _SUP_NORM = ("sup", "max", "inf", ".inf", "infinity", "∞")
 
 
@@ -67,6 +66,8 @@ def tidy(raw: Any, origin: Origin) -> dict[str, Any]:
                 document[key] = {name: as_text(part, (key, name), origin) for name, part in parts.items()}
             case "velocity":
                 document[key] = _velocity(value, document["space"], origin)
+            case "time" if isinstance(value, list):
+                raise origin.fault((key,), 'is the final time alone, as in "time: 1". Time starts at 0.')
             case "conservative":
                 document[key] = _truth(value, (key,), origin)
             case _:

@@ -1,5 +1,6 @@
 """Problem files: finding them, and reading their YAML with the line of each key."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ MAX_VALUES = 40_000  # Keys and values, aliases written out: 4,096 inputs declar
 MAX_NESTING = 20  # A problem needs five levels.
 
 _NULLS = ("", "~", "null", "Null", "NULL")
+_INDENT_OR_TAB = re.compile(r"(^[ \t]*[^\s#\0])|\t", re.MULTILINE)
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map", "int", "float", "bool")}
 
 
@@ -63,7 +65,9 @@ def _locate(spec: str | Path) -> Path:
         return bundled[path.stem]
     if path.is_dir():
         raise InputError(f"{path}: this is a folder. Name a problem file in it.")
-    remedy = suggestion(path.stem, bundled) or f"The bundled problems are {', '.join(bundled)}."
+    beside = [str(file) for file in sorted(path.parent.glob("*.y*ml")) if file.stem == path.stem]
+    remedy = f"Did you mean {quoted(beside[0])}?" if beside else suggestion(path.stem, bundled)
+    remedy = remedy or f"The bundled problems are {', '.join(bundled)}."
     raise InputError(f"{path}: there is no such file or bundled problem. {remedy}")
 
 
@@ -103,6 +107,8 @@ class _Loader(yaml.BaseLoader):
     def __init__(self, content: bytes, origin: Origin) -> None:
         super().__init__(content)  # Decodes all of it into the buffer.
         self.buffer = self.buffer.replace("\N{NO-BREAK SPACE}", " ")  # As pasted from a web page.
+        # PyYAML refuses tabs, but only in an indentation is their meaning in doubt.
+        self.buffer = _INDENT_OR_TAB.sub(lambda match: match[1] or " ", self.buffer)
         self.origin = origin
         self.nesting = self.composed = self.expanded = self.characters = 0
 

@@ -26,10 +26,22 @@ _USAGE = {name: f"{name}(x)" for name in UNARY_FUNCTIONS} | {
     "where": "where(condition, a, b)",
 }
 _SYNONYMS = {"ln": "log", "arctan": "atan"}
+_RECIPES = {
+    "sign": "where(x < 0, -1, 1)",
+    "heaviside": "where(x < 0, 0, 1)",
+    "pow": "x^y",
+    "log10": "log(x)/log(10)",
+    "log2": "log(x)/log(2)",
+}
+"""For functions of other languages, whose nearest spelling here would mean something else."""
 _TYPOGRAPHY = str.maketrans(
-    dict.fromkeys("−–", "-") | dict.fromkeys("·⋅×∗", "*") | dict.fromkeys("÷⁄∕", "/") | {"≤": "<=", "≥": ">="}
+    dict.fromkeys("−–—‐", "-")
+    | dict.fromkeys("·⋅×∗", "*")
+    | dict.fromkeys("÷⁄∕", "/")
+    | {"≤": "<=", "≥": ">="}
 )
-_SUPERSCRIPT = re.compile("[⁺⁻]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_SUPERSCRIPT = re.compile("[⁺⁻⁽⁾⁰¹²³⁴⁵⁶⁷⁸⁹ⁱⁿ]+")
+_FRACTION = re.compile("[¼-¾⅐-⅞]")
 _NAME = r"[^\W\d]\w*"
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
@@ -92,8 +104,8 @@ def parse(text: str) -> Tree:
 
 def plain(text: str) -> str:
     """``text`` with the typography of a paper, such as ``−``, ``·`` and ``²``, as it would be typed."""
-    raised = _SUPERSCRIPT.sub(lambda match: f"^{match[0]} ", text)
-    return unicodedata.normalize("NFKC", raised).translate(_TYPOGRAPHY)
+    grouped = _FRACTION.sub(r"(\g<0>)", _SUPERSCRIPT.sub(r"^(\g<0>)", text))
+    return unicodedata.normalize("NFKC", grouped).translate(_TYPOGRAPHY)
 
 
 def is_name(text: str) -> bool:
@@ -179,6 +191,8 @@ class _Parser:
 
     def call(self, written: str) -> Tree:
         name = _SYNONYMS.get(written.lower(), written.lower())
+        if name in _RECIPES:
+            raise FormulaError(f"calls {quoted(written)}, which is not a function. Write {_RECIPES[name]}.")
         if name not in _USAGE:
             remedy = suggestion(name, _USAGE) or f"The functions are {', '.join(_USAGE)}."
             raise FormulaError(
@@ -199,7 +213,10 @@ class _Parser:
             return FormulaError(f'ends without a closing "{expected}". Add one.')
         if self.last.text in _USAGE:
             return FormulaError(f"has {self.last.text} without parentheses. Write {_USAGE[self.last.text]}.")
-        if self.next.kind in ("number", "name") or self.next.text == "(":
+        raised = re.search(r"\b(\w+)(\^|\*\*)[(\d)]+ *$", self.text[: self.next.start][-20:])
+        if raised and raised[1] in UNARY_FUNCTIONS:
+            return FormulaError(f"has a power before the argument of {raised[1]}. Write {raised[1]}(x)^2.")
+        if self.next.text == "(" or (self.next.kind in ("number", "name") and self.next.text != "if"):
             pair = self.text[self.last.start : self.next.start] + self.next.text
             product = f"{self.last.text}*{self.next.text}"
             return FormulaError(
@@ -217,6 +234,8 @@ class _Parser:
             "|": " Write abs(x) for |x|, and join conditions with the word or.",
             "&": " Join conditions with the word and.",
             "√": " Write sqrt(x).",
+            "if": " Write where(condition, a, b).",
+            **dict.fromkeys(".\\", " A name takes no prefix: write exp(x), not np.exp(x) or \\exp(x)."),
             **dict.fromkeys(("=", "==", "!="), " Give only the value; conditions use <, <=, > and >=."),
             **dict.fromkeys("[]{}", " Group with parentheses."),
             ")": " Check that the parentheses pair up.",
@@ -233,8 +252,9 @@ def _check_call(name: str, args: list[Tree], written: str) -> None:
     usage = _USAGE[name]
     needed = usage.count(",") + 1
     between_digits = re.search(r"\d,\d+", written)
-    if len(args) > needed and between_digits and re.search(r", |[-+*/] ?0,\d", written):
-        # Even min and max, which take any number of arguments, would misread max(0, 1 - 0,5*x).
+    split_number = re.search(r"[(,]-?\d+,\d+(,|$)", written) and any(map(free_names, args))
+    if len(args) > needed and between_digits and (split_number or re.search(r", |[-+*/] ?0,\d", written)):
+        # min and max take any number of arguments, so they would misread max(0, 1 - 0,5*x) and min(x,0,5).
         raise FormulaError(
             f"has {quoted(between_digits[0])} in {name}, which looks like a decimal comma. "
             f"{_DECIMAL_POINT} Between arguments, put a space after the comma."
