@@ -14,6 +14,8 @@ from transportnn.problem.typeset import latex, typeset
         ("-x^2", "-x^{2}"),
         ("(-x)^2", "(-x)^{2}"),
         ("(a^b)^c", "(a^{b})^{c}"),
+        ("sin(pi*x)^2", r"\sin^{2}(\pi x)"),
+        ("sin(x)^-1", r"(\sin(x))^{-1}"),
         ("-(a + b)*c", "-(a + b) c"),
         ("a/b*c/(d + 1)", r"\frac{a c}{b (d + 1)}"),
         ("2*3", r"2 \cdot 3"),

@@ -17,3 +17,9 @@ def test_the_equation_has_the_problems_terms_and_no_other():
 
 def test_a_users_letter_is_not_taken_for_the_damping():
     assert r"\hat{a} = 2 a" in typeset(parameters={"a": [0, 1]}, damping="2*a")
+
+
+def test_a_users_letter_is_not_taken_for_the_solution_or_the_velocity():
+    text = typeset(parameters={"u": [0, 1], "V": [0, 1]}, velocity={"x": "u*V"})
+    assert r"\partial_t \hat{u} + \hat{V} \cdot \nabla \hat{u} = 0" in text
+    assert r"\hat{V}_{x} = u V" in text

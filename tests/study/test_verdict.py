@@ -35,6 +35,9 @@ MISSED = [*RUNS, {"eps": 1e-4, "error": 1.1e-4, "layers": 100}]
         ),
         ({"fit": Fit(1.6, (1.45, 1.75), 0)}, "violated", "wholly above"),
         ({"fit": Fit(1.45, (1.2, 1.7), 0)}, "inconclusive", "interval reaches"),
+        ({"fit": Fit(1.5, (1.4, 1.6), 0)}, "inconclusive", "reaches that margin"),  # But not the exponent.
+        ({"fit": Fit(1.4, (1.38, 1.42), 0)}, "confirmed", "within the margin of 0.1"),
+        ({"fit": Fit(1.2, (1.1, 1.3), 0)}, "confirmed", "Theorem 4.4. Every"),
         ({"fit": None, "runs": RUNS[:2]}, "inconclusive", "at least 3"),
         ({"orders": []}, "inconclusive", "no order"),
         ({"orders": [ORDER | {"order": None}]}, "inconclusive", "round-off"),

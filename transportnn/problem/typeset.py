@@ -9,12 +9,13 @@ import unicodedata
 from dataclasses import dataclass
 
 from transportnn.problem.problem import Problem
-from transportnn.problem.syntax import Binding, Tree, parse
+from transportnn.problem.syntax import UNARY_FUNCTIONS, Binding, Tree, parse
 
 _GREEK = re.compile(
     "alpha|beta|[gG]amma|[dD]elta|epsilon|zeta|eta|[tT]heta|iota|kappa|[lL]ambda|mu|nu|[xX]i|[pP]i|rho|"
     "[sS]igma|tau|[uU]psilon|[pP]hi|chi|[pP]si|[oO]mega"
 )  # The letters for which LaTeX has a command.
+_BY_NAME = set(UNARY_FUNCTIONS) - {"sqrt", "abs"}  # The functions that have no sign of their own.
 _OPERATORS = {"<=": r"\le", ">=": r"\ge", "and": r"\text{ and }", "or": r"\text{ or }"}
 
 
@@ -105,7 +106,7 @@ def _render(tree: Tree) -> str:
         case "multiply":
             return _quotient(args, ("*", *tree.operators))
         case "power":
-            return f"{_operand(args[0], Binding.ATOM)}^{{{_render(args[1])}}}"
+            return _power(*args)
         case "negate":
             return f"-{_operand(args[0], Binding.MULTIPLY, leading=False)}"
         case "not":
@@ -130,6 +131,16 @@ def _operand(tree: Tree, tightness: int, *, leading: bool = True) -> str:
     """``tree`` in parentheses if it binds too loosely, or if its sign would follow an operator."""
     text = _render(tree)
     return _fenced(text) if _binding(tree) < tightness or (not leading and text.startswith("-")) else text
+
+
+def _power(base: Tree, exponent: Tree) -> str:
+    """``sin(x)^2`` could be read as the sine of a square, so the power goes on the function's name."""
+    raised = f"^{{{_render(exponent)}}}"
+    if base.kind != "call" or base.text not in _BY_NAME:
+        return _operand(base, Binding.ATOM) + raised
+    if exponent.kind == "number":  # Not -1, which would name the inverse.
+        return _render(base).replace(r"\left(", rf"{raised}\left(", 1)
+    return _fenced(_render(base)) + raised
 
 
 def _quotient(args: tuple[Tree, ...], operators: tuple[str, ...]) -> str:

@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from transportnn.construct.result import Result
 from transportnn.problem.problem import Problem
 from transportnn.report import numbers
@@ -24,7 +22,7 @@ def built_summary(problem: Problem, result: Result, network: Path | None) -> str
     """The same for a reader."""
     found = result.measurement
     if found.standard_error is None:
-        norm = f"in the sup norm, at {problem.describe(np.array(found.point), most=4)}"
+        norm = f"in the sup norm, at {problem.describe(found.point, most=4)}"
     else:
         norm = f"in L^{problem.norm:g}, with standard error {found.standard_error:.2g}"
     sizes = {"weight": result.weights, "layer": result.layers, "neuron": result.neurons}

@@ -11,13 +11,13 @@ _LINE = 200  # Characters of LaTeX that usually fit the width of a page on GitHu
 def equation_blocks(problem: Problem) -> list[str]:
     """The equation, its data and its box, as ``math`` fences."""
     parts = typeset(problem)
-    transport = r"\nabla \cdot (V u)" if problem.conservative else r"V \cdot \nabla u"
-    # The user's own a or f keeps its letter.
+    # A user's own name keeps its letter.
     declared = dict(parts.inputs + parts.definitions)
-    a, f = (rf"\hat{{{letter}}}" if letter in declared else letter for letter in "af")
-    left = rf"\partial_t u + {transport}" + (f" + {a} u" if parts.damping else "")
-    equation = [f"{left} = {f if parts.source else 0}", rf"u(0, \cdot) = {parts.initial}"]
-    data = [f"V_{{{coordinate}}} = {speed}" for coordinate, speed in parts.velocity]
+    u, v, a, f = (rf"\hat{{{letter}}}" if letter in declared else letter for letter in "uVaf")
+    transport = rf"\nabla \cdot ({v} {u})" if problem.conservative else rf"{v} \cdot \nabla {u}"
+    left = rf"\partial_t {u} + {transport}" + (f" + {a} {u}" if parts.damping else "")
+    equation = [f"{left} = {f if parts.source else 0}", rf"{u}(0, \cdot) = {parts.initial}"]
+    data = [f"{v}_{{{coordinate}}} = {speed}" for coordinate, speed in parts.velocity]
     data += [f"{name} = {term}" for name, term in ((a, parts.damping), (f, parts.source)) if term]
     data += [f"{name} = {value}" for name, value in parts.definitions]
     box = [rf"{name} \in {interval}" for name, interval in parts.inputs]

@@ -52,7 +52,7 @@ def _plot_weights(axes: Axes, study: Study, position: int) -> None:
         bound = (fine / eps[0]) ** -study.predicted * log_factor(fine) / log_factor(eps[:1])
         axes.plot(1 / fine, weights[0] * bound, color=style["color"], **_GUIDE)
         slope = "" if study.slope is None else f"slope {numbers.exponent(study.slope)}, "
-        name += f": {slope}bound {numbers.exponent(study.predicted)}"
+        name += f": {slope}exponent {numbers.exponent(study.predicted)}"
     elif fit := study.polylog_fit:
         fine = np.geomspace(eps[eps < 1][0], eps[-1])
         axes.plot(

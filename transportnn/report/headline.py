@@ -10,7 +10,7 @@ from transportnn.report import numbers
 from transportnn.report.escape import for_markdown
 from transportnn.report.tables import finest
 from transportnn.study.record import Study
-from transportnn.study.verdict import PAPER_METHODS
+from transportnn.study.verdict import PAPER_METHODS, SLOPE_SLACK
 
 _LARGEST_DENOMINATOR = 20  # An exponent is a ratio such as d/k, unless it comes from r.
 _VERDICTS = {
@@ -42,8 +42,8 @@ def bound(claim: Claim, method: str) -> str:
 
 
 def _letters(claim: Claim, method: str) -> str:
-    if method == "direct":
-        return f"d = {claim.d} and k = {claim.k}"
+    if method == "direct":  # Its exponent is d/s.
+        return f"d = {claim.d}" + (f" and s = {claim.d / claim.predicted:.3g}" if claim.predicted else "")
     return f"d = {claim.d}, k = {claim.k} and r = {'∞' if claim.r is None else f'{claim.r:.3g}'}"
 
 
@@ -53,16 +53,17 @@ def _finding(problem: Problem, study: Study) -> str:
         if study.theorem is None:
             return f"**No theorem applies.** {reason}"
         subject = f"The bound of {study.claim.label}" if study.theorem[0].isalpha() else study.claim.label
-        if study.verdict == "confirmed":
+        if study.verdict == "confirmed" and study.slope is not None and study.predicted is not None:
             first, last = (numbers.tolerance(study.fitted[end].eps) for end in (0, -1))
+            margin = f" and within the margin of {SLOPE_SLACK}" if study.slope > study.predicted else ""
             reason = (
-                f"From ε = {first} to {last} the weights of its network grow with slope {study.slope:.2f}, "
-                f"against the exponent {study.predicted:.2f}."
+                f"From ε = {first} to {last} the weights of its network have the slope "
+                f"{numbers.exponent(study.slope)}, against the exponent {study.predicted:.2f}{margin}."
             )
         return f"**{subject} {_VERDICTS[study.verdict]}** for {_letters(study.claim, study.method)}. {reason}"
     if run is None or study.failed:
         return f"**The compact construction `{study.method}` did not meet every tolerance.** {reason}"
-    norm = "sup" if problem.norm is None else f"mean L<sup>{problem.norm:g}</sup>"
+    norm = "sup" if problem.norm is None else f"L<sup>{problem.norm:g}</sup>"
     return (
         f"**The compact network for ε = {numbers.tolerance(run.eps)} has "
         f"{numbers.counted(run.weights, 'weight')}** in {numbers.counted(run.layers, 'layer')} "

@@ -52,11 +52,13 @@ def _theorem_sections(studies: Sequence[tuple[Link, Study]]) -> list[str]:
         "paper": [
             "## Do the theorems hold?",
             f"The networks of the proofs (`paper`). {sections.SLOPE} The theorem bounds it by the "
-            "*exponent*. A verdict judges one construction over the tolerances that were run.",
+            "*exponent*. A verdict judges one construction over the tolerances that were run. "
+            f"{sections.MARGIN}",
         ],
         "direct": [
             "## The curse of dimension",
-            "For contrast, Theorem 2.6 on the solution itself (`direct`).",
+            "For contrast, Theorem 2.6 on the solution itself (`direct`). Its exponent is d/s, where s is "
+            "the solution's smoothness, up to k. A kink makes s = 1.",
         ],
     }
     blocks = []
@@ -98,7 +100,7 @@ def _compact_section(records: Mapping[Link, Record]) -> list[str]:
     return [
         "## How small can the networks be?",
         "The weights of the compact networks, each with a measured error of at most ε, and the exponent of "
-        "the fit W ≈ c ln(1/ε)<sup>q</sup>. The theorems are not about these networks.",
+        "the fit W ≈ c ln(1/ε)<sup>q</sup>. They are built to be small, and the theorems are not about them.",
         Table([*columns, Column("q", "q", numbers.exponent)], rows).markdown(),
         f"**A tolerance was missed, or a run failed,** for {', '.join(faulty)}." if faulty else "",
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from transportnn.problem.problem import Problem
-from transportnn.report import headline, sections
+from transportnn.report import headline, numbers, sections
 from transportnn.report.study_section import slice_name, slice_section, study_section
 from transportnn.report.tables import OUTCOME_KEYS, SUMMARY, label, summary_table
 from transportnn.study.rates import Findings
@@ -47,15 +47,15 @@ def rates_page(findings: Findings, figures: Collection[str]) -> bytes:
 
 def _reading_guide(problem: Problem, record: Record) -> str:
     guide = (
-        f"A network has d = {problem.d} inputs: t, the coordinates (n = {problem.n}) and the parameters "
-        f"(D = {problem.d - problem.n - 1}). {sections.SLOPE} "
+        f"A network has d = {problem.d} inputs: t, {numbers.counted(problem.n, 'coordinate')} and "
+        f"{numbers.counted(problem.d - problem.n - 1, 'parameter')}. {sections.SLOPE} "
         f"The theorems of {sections.PAPER}, bound it by the *exponent*, which depends on d, on the "
         "smoothness k of the velocity, and on the rate r at which networks approximate the initial data. "
         "Finite data cannot prove a bound with an unknown constant: a verdict judges one construction over "
-        "these tolerances."
+        f"these tolerances. {sections.MARGIN}"
     )
     if any(study.method not in PAPER_METHODS for study in record.studies):
-        guide += " The theorems are not about the compact networks, which therefore confirm none."
+        guide += " The *compact* networks are built to be small, not as in the proofs, and test no theorem."
     return guide
 
 

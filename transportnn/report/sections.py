@@ -13,12 +13,14 @@ from transportnn.report.equation import equation_blocks
 from transportnn.report.escape import for_markdown, one_line
 from transportnn.report.table import Column, Link, Table
 from transportnn.study.record import Gap, Run
+from transportnn.study.verdict import SLOPE_SLACK
 
 PAPER = (
     "F. Laakmann and P. Petersen, *Efficient Approximation of Solutions of Parametric Linear Transport "
     "Equations by ReLU DNNs*"
 )
 SLOPE = "The *slope* is that of ln(W / (ln(1/ε) + 1)) against ln(1/ε), for W weights."
+MARGIN = f"It allows the slope a margin of {SLOPE_SLACK}, since cells and layers come in whole numbers."
 
 _SAMPLE_KINDS = {
     "grid": "a tensor grid",
@@ -75,10 +77,11 @@ def sampling(problem: Problem, groups: Mapping[str, Sequence[Run]]) -> list[str]
             f"{STANDARD_ERRORS:g} standard errors added."
         )
     reference = (
-        "The solution comes from characteristics, to a hundredth of ε. The points are drawn from the seed, "
-        "apart from any that the construction used."
+        "The solution comes from characteristics, to a hundredth of ε. The points depend on the seed, and "
+        "are drawn independently of those that the construction used."
     )
-    kinds = dict.fromkeys(kind for runs in groups.values() for run in runs for kind in run.samples)
+    used = dict.fromkeys(kind for runs in groups.values() for run in runs for kind in run.samples)
+    kinds = [kind for kind in _SAMPLE_KINDS | used if kind in used]
     columns = [Column("Points in a run", "kind"), *(Column(name, name, str) for name in groups)]
     rows = [
         [_SAMPLE_KINDS.get(kind, kind), *(_counts(kind, runs) for runs in groups.values())] for kind in kinds

@@ -11,7 +11,8 @@ from transportnn.report import numbers
 from transportnn.report.canvas import INK, canvas, png
 from transportnn.study.slices import Slice, take_slice
 
-_HELD_NAMED = 5  # More inputs than this do not fit on the caption's line.
+_CAPTION = 84  # Characters that fit across the figure.
+_TITLE_PAD = 10  # Points, so that a title clears a ring on the upper edge.
 
 
 def slice_figure(problem: Problem, function: Function, point: Sequence[float]) -> bytes:
@@ -37,8 +38,8 @@ def draw_slice(inputs: Sequence[str], plane: Slice) -> bytes:
         images = []
         for axes, (title, heights, scale) in zip(row, panels, strict=True):
             images.append(axes.pcolormesh(plane.across, plane.upward, heights, **scale))
-            axes.set(title=title, xlabel=inputs[plane.axes[0]])
-            axes.set(xlim=plane.across[[0, -1]], ylim=plane.upward[[0, -1]])
+            axes.set_title(title, pad=_TITLE_PAD)
+            axes.set(xlabel=inputs[plane.axes[0]], xlim=plane.across[[0, -1]], ylim=plane.upward[[0, -1]])
             axes.spines[:].set_visible(True)
             axes.locator_params(nbins=4)
             for colour, width in (("white", 3), (INK, 1.2)):  # Visible on light and dark alike.
@@ -55,6 +56,7 @@ def draw_slice(inputs: Sequence[str], plane: Slice) -> bytes:
 
 def _caption(inputs: Sequence[str], plane: Slice) -> str:
     held = [f"{name} = {plane.point[i]:.4g}" for i, name in enumerate(inputs) if i not in plane.axes]
-    if len(held) > _HELD_NAMED:
-        held[_HELD_NAMED:] = ["…"]
-    return "The ring marks the worst point found" + (f", at {', '.join(held)}" if held else "")
+    caption = "The ring marks the worst point found" + (f", at {', '.join(held)}" if held else "")
+    if len(caption) > _CAPTION:
+        caption = caption[:_CAPTION].rpartition(", ")[0] + ", …"
+    return caption.replace("= -", "= −")

@@ -1,22 +1,20 @@
 """The section of a report on one study."""
 
-import numpy as np
-
 from transportnn.problem.problem import Problem
 from transportnn.report import headline, numbers, sections
 from transportnn.report.escape import for_markdown
 from transportnn.report.tables import label, runs_table
-from transportnn.report.theorem import theorem_lines
+from transportnn.report.theorem import theorem_section
 from transportnn.study.fit import FEWEST_RUNS
-from transportnn.study.record import Run, Study, as_data
+from transportnn.study.record import Run, Study
 from transportnn.study.verdict import PAPER_METHODS
 
 _METHODS = {
-    "paper": "The network of the theorem's proof: one for the initial data, composed with one for the flow.",
-    "direct": "For contrast, Theorem 2.6 on the solution itself, which gains nothing from a smooth flow.",
+    "paper": "The network of the proof, which approximates the data and the flow apart and composes them.",
+    "direct": "For contrast, Theorem 2.6 on the solution itself, whose smoothness s counts up to k.",
     "unrolled": "A compact network that unrolls a Runge-Kutta scheme for the characteristics.",
     "spectral": "A compact network that expands the smooth maps of the flow in Chebyshev polynomials.",
-    "auto": "At each tolerance, the smallest compact network that met it.",
+    "auto": "At each tolerance, the smaller of the compact networks that `unrolled` and `spectral` found.",
 }
 _RATE = "The *rate* is the slope of ln W against ln(1/ε) from the run before."
 _NO_Q = "Out of the fit of q only, which needs ε < 1."
@@ -48,7 +46,7 @@ def study_section(study: Study) -> list[str]:
     if study.runs or any(gap.reason != study.reason for gap in study.gaps):
         blocks += _left_out(study)
     if study.method in PAPER_METHODS:
-        return [*blocks, "\n".join(theorem_lines(as_data(study)))]
+        return [*blocks, *theorem_section(study.runs, study.orders)]
     summaries = [(run.eps, run.details["summary"]) for run in study.runs if "summary" in run.details]
     if summaries:
         made = "\n".join(f"- ε = {numbers.tolerance(eps)}: {for_markdown(text)}" for eps, text in summaries)
@@ -58,10 +56,13 @@ def study_section(study: Study) -> list[str]:
 
 def slice_section(problem: Problem, study: Study, run: Run) -> list[str]:
     """Where ``run`` is worst, and the figure of the slice through that point."""
-    point = for_markdown(problem.describe(np.array(run.point)))
+    point = for_markdown(problem.describe(run.point))
+    pointwise = (
+        "" if problem.norm is None else " The tolerance bounds a mean, so single values can exceed it."
+    )
     return [
         "### The worst point",
-        f"At ε = {numbers.tolerance(run.eps)} the largest difference was found at {point}:",
+        f"At ε = {numbers.tolerance(run.eps)} the largest difference was found at {point}.{pointwise}",
         f"![The solution, the network and their difference]({slice_name(study)})",
     ]
 

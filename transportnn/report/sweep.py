@@ -121,9 +121,12 @@ def _page(sweep: Sweep, steps: Sequence[Step], table: Table) -> bytes:
             "**The numbers for `direct` are an estimate: no such network was built.** Theorem 2.6 of "
             f"{sections.PAPER}, applied to the solution itself, bounds the weights by "
             r"$`c\,(U/\varepsilon)^{d/s}\,(\ln(U/\varepsilon) + 1)`$ for d inputs and smoothness s. "
-            "The estimate takes c = 1, and the sampled range of the solution for U. The paper's theorems "
-            "free the exponent from the dimension, but not the constant. The weights that were measured "
-            "show how this construction's constant depends on it."
+            "The estimate takes c = 1, and the sampled range of the solution for U."
+        )
+    if len({step.problem.d for step in steps}) > 1:
+        blocks.append(
+            "Where the velocity is smooth enough for k = d, the paper frees the exponent of 1/ε from the "
+            "dimension (Remark 4.5), but not the constant. The table shows what more inputs cost at one ε."
         )
     options = ["--eps", repr(sweep.eps), "--method", sweep.method]
     options += ["--smoothness", str(sweep.smoothness), "--seed", str(sweep.seed)]

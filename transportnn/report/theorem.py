@@ -6,6 +6,7 @@ from typing import Any
 from transportnn.report import numbers
 from transportnn.report.table import Column, Table
 from transportnn.report.tables import EPS
+from transportnn.study.record import Run
 
 _PART_COLUMNS = (
     Column("Part", "name"),
@@ -18,49 +19,53 @@ _PART_COLUMNS = (
 )
 _SIZE_COLUMNS = (
     EPS,
-    Column("Calibrated weights (counted)", "weights", numbers.count),
+    Column("Calibrated weights (counted)", "weights", numbers.scientific),
     Column("A-priori weights (estimated)", "a_priori", numbers.power_of_ten),
 )
 _PARTS = (
-    "Each part has the share of ε that the proof gives it, and N is the smallest that met this budget: the "
-    "cells along a side for Theorem 2.6, or the terms of a Riemann sum. The errors were measured at new "
-    "points; that of X counts in full only where the formula that reads it is not flat."
+    "N is the number of cells along a side for Theorem 2.6, or of terms in a Riemann sum. It was raised "
+    "until the part met its budget with a little to spare, and the error was then measured at new points. "
+    "Any other weights join the parts."
 )
-_ORDERS = (
-    " Each order is that between the finest two rungs of a ladder in N of its own, which `rates.json` lists."
+_FLOW = (
+    "X(τ) is the characteristic's position at time τ. Its error counts in full only where the formula that "
+    "reads it is not flat. The budgets follow the proof."
 )
+_ORDERS = "Each order is measured in a series of N of its own, which `rates.json` lists, from the last two."
 _A_PRIORI = (
     "The proofs choose N from the bounds of Appendix A in place of a measurement. With the same budgets, "
     "that would give the sizes on the right. They are estimates, and those networks were not built."
 )
 
 
-def theorem_lines(study: Mapping[str, Any]) -> list[str]:
-    """Markdown for one study of ``rates.json``: the parts of its finest network, and the a-priori sizes."""
-    runs = [run for run in study["runs"] if run["details"].get("parts")]
+def theorem_section(runs: Sequence[Run], orders: Sequence[Mapping[str, Any]]) -> list[str]:
+    """The parts of a study's finest network, and the a-priori sizes."""
+    runs = [run for run in runs if run.details.get("parts")]
     if not runs:
         return []
-    finest = min(runs, key=lambda run: run["eps"])
+    finest = min(runs, key=lambda run: run.eps)
+    notes = [_FLOW] if finest.method == "paper" else []
+    notes += [_PARTS, _ORDERS] if orders else [_PARTS]
     blocks = [
-        f"### The parts at ε = {numbers.tolerance(finest['eps'])}",
-        _parts_table(finest, study["orders"]).markdown(),
-        _PARTS + (_ORDERS if study["orders"] else ""),
+        f"### The parts at ε = {numbers.tolerance(finest.eps)}",
+        _parts_table(finest, orders).markdown(),
+        " ".join(notes),
     ]
-    sizes = [[run["eps"], run["weights"], run["details"]["a_priori_log10_weights"]] for run in runs]
+    sizes = [[run.eps, run.weights, run.details["a_priori_log10_weights"]] for run in runs]
     if all(size[-1] is not None for size in sizes):
         blocks += ["### The proofs' own constants", _A_PRIORI, Table(_SIZE_COLUMNS, sizes).markdown()]
-    return "\n\n".join(blocks).splitlines()
+    return blocks
 
 
-def _parts_table(run: Mapping[str, Any], orders: Sequence[Mapping[str, Any]]) -> Table:
+def _parts_table(run: Run, orders: Sequence[Mapping[str, Any]]) -> Table:
     ladders = {ladder["part"]: [ladder["nominal"], _measured_order(ladder)] for ladder in orders}
     rows = [
         [
             *(part[key] for key in ("name", "budget", "error", "N")),
             *ladders.get(part["name"], [None, None]),
-            part["weights"] / max(1, run["details"]["slots"]),
+            part["weights"] / max(1, run.details["slots"]),
         ]
-        for part in run["details"]["parts"]
+        for part in run.details["parts"]
     ]
     return Table(_PART_COLUMNS, rows).trimmed()
 

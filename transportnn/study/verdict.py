@@ -58,18 +58,20 @@ def _judge_slope(
     label: str, predicted: float, fit: Fit, orders: Sequence[Mapping[str, Any]]
 ) -> tuple[str, str]:
     low, high = fit.interval
-    slope = f"The slope is {fit.slope:.2f} (95%: {low:.2f} to {high:.2f})"
+    slope = f"The slope is {fit.slope:z.2f} (95%: {low:z.2f} to {high:z.2f})"
     bound = f"the exponent {predicted:.2f} of {label}"
+    margin = f"the margin of {SLOPE_SLACK} that is allowed"
     if low > predicted + SLOPE_SLACK:
-        return "violated", f"{slope}, wholly above {bound}. It may still hold for smaller ε."
+        return "violated", f"{slope}, wholly above {bound} and {margin}. The bound may hold for smaller ε."
     if fit.slope > predicted + SLOPE_SLACK:
-        return "inconclusive", f"{slope}: above {bound}, but the interval reaches it."
+        return "inconclusive", f"{slope}: above {bound} and {margin}, but the interval reaches that margin."
+    passed = f"{slope}, against {bound}" + (f" and within {margin}" if fit.slope > predicted else "")
     if not orders:
-        return "inconclusive", f"{slope}, within {bound}, but no order of convergence was measured."
+        return "inconclusive", f"{passed}, but no order of convergence was measured."
     if hidden := [entry["part"] for entry in orders if entry["order"] is None and not entry["exact"]]:
-        return "inconclusive", f"{slope}, within {bound}, but round-off hides the order of {hidden[0]}."
+        return "inconclusive", f"{passed}, but round-off hides the order of {hidden[0]}."
     return "confirmed", (
-        f"{slope}, against {bound}. Every tolerance was met, every part converges at its order, "
+        f"{passed}. Every tolerance was met, every part converges at its order, "
         "and the depth grows no faster than ln(1/ε)."
     )
 
