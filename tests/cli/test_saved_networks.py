@@ -29,7 +29,7 @@ def test_eval_prints_the_rows_or_writes_them():
 
 
 def test_verify_gives_an_exported_model_an_exit_status_and_a_picture():
-    assert run("export drift.npz").exit_code == 0
+    assert run("export drift.npz --out drift.onnx").exit_code == 0
     missed = run("verify drift.yaml drift.onnx --eps 4e-3 --json")
     assert missed.exit_code == 1
     assert json.loads(missed.stdout)["error"] == pytest.approx(5e-3)
@@ -41,8 +41,8 @@ def test_verify_gives_an_exported_model_an_exit_status_and_a_picture():
 
 def test_export_exits_with_1_where_float32_misses_the_tolerance():
     drift_network(eps=1e-8).save("fine.npz")
-    assert run("export fine.npz --float32").exit_code == 1
-    assert json.loads(run("export drift.npz --float32 --json").stdout)["error"] > 5e-3
+    assert run("export fine.npz --out fine.onnx --float32").exit_code == 1
+    assert json.loads(run("export drift.npz --out drift.onnx --float32 --json").stdout)["error"] > 5e-3
 
 
 @pytest.mark.parametrize(
@@ -55,6 +55,9 @@ def test_export_exits_with_1_where_float32_misses_the_tolerance():
         ("eval drift.npz points.csv --encoding hex", "not an encoding"),
         ("eval drift.npz points.csv --out drift.npz", "Use .csv or .npy"),
         ("export drift.npz --out drift.npz", "the network itself"),
+        ("export drift.npz", "Missing option '--out'"),  # A guessed name could be that of a user's own model.
+        ("verify drift.yaml drift.npz --out drift.npz", "End its name with .png"),
+        ("verify drift.yaml drift.npz --out points.csv/error.png", "not a writable folder"),
         ("verify rotation drift.npz", "input dimension"),
         ("verify drift.yaml points.csv", "nor an ONNX model"),
     ],

@@ -72,6 +72,8 @@ def test_equivalent_files_give_the_same_points_and_values(evaluate, content):
         (CLEAN + "0,#N/A,1\n", 'row 5: x is "#N/A"'),
         (CLEAN + "0,NaN,1\n", "row 5: x is nan"),
         (CLEAN + "0,5,1,2\n", "row 5: there are more cells.* decimal commas"),
+        (CLEAN + "0,1,1,,5\n", "row 5: there are more cells"),
+        ("t x c\n0   1   1\n", "row 2: there are more cells.* single space"),
         (CLEAN + '0,1,"1,000"\n', 'row 5: c is "1,000", but the decimal mark'),
         (SEMICOLONS + "0;1;1.000,5\n", "row 5: c .* no thousands separators"),
         ("t;x;c\n0;1;1.125\n", 'row 2: c is "1.125", which could .*--decimal "."'),
@@ -97,6 +99,7 @@ def test_other_columns_keep_their_text_and_earlier_values_make_way(evaluate):
     columns = evaluate('id;t;x;c;u\n007;0;1;0;5\n"a,b; ""é""\nc";0;2;0;6\n')
     assert columns["id"] == ["007", 'a,b; "é"\nc']
     assert (columns["u_given"], columns["u"]) == (["5", "6"], ["1.0", "2.0"])
+    assert list(evaluate("t,x,c,u_given,u\n0,1,0,5,6\n"))[3:] == ["u_given", "u_given_2", "u"]
 
 
 def test_inputs_that_differ_only_in_case_are_told_apart(evaluate):

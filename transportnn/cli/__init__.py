@@ -74,8 +74,8 @@ def main() -> None:
     """Run the command line as a process of its own."""
     # A plain kill then unwinds as Ctrl-C does, which removes unfinished files and stops the workers.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    for stream in (sys.stdout, sys.stderr):  # In a narrower encoding 10⁻³ would lose its exponent.
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     # Each of these saves about a twentieth of a quick build.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Constructions use one, so start no more.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)

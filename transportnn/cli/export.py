@@ -10,18 +10,17 @@ from transportnn.cli import options
 
 @click.command("export", short_help="Write a saved network as an ONNX model.")
 @click.argument("network", type=click.Path(path_type=Path))
-@click.option("--out", type=click.Path(path_type=Path), help="The ONNX file.  [default: NETWORK as .onnx]")
+@click.option("--out", type=click.Path(path_type=Path), required=True, help="The ONNX file.")
 @click.option("--float32", is_flag=True, help="Use single precision, if the error still meets the tolerance.")
 @options.seed
 @options.jobs
 @options.as_json
-def command(network: Path, out: Path | None, float32: bool, seed: int, as_json: bool) -> None:
+def command(network: Path, out: Path, float32: bool, seed: int, as_json: bool) -> None:
     """Write NETWORK as an ONNX model that maps (batch, d) to (batch, 1), in float64."""
     from transportnn.exchange.export import export
     from transportnn.network.file import load_network
 
     loaded = load_network(network)
-    out = out or network.with_suffix(".onnx")
     if out.resolve() == network.resolve():
         raise click.BadParameter("this is the network itself. Name another file.", param_hint="--out")
     error = export(loaded, out, float32=float32, seed=seed)

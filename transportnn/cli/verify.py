@@ -57,11 +57,16 @@ def command(
     from transportnn.exchange.verify import load_function, verify
     from transportnn.files import write_atomically
     from transportnn.problem.reading import load_problem
+    from transportnn.report.ownership import require_writable
 
+    picture = None if no_picture else out or Path(f"{network.stem}-error.png")
+    if picture is not None:
+        if picture.suffix.lower() != ".png":
+            raise click.BadParameter("the picture is a PNG file. End its name with .png.", param_hint="--out")
+        require_writable(picture.parent)
     problem = load_problem(spec, settings)
     function = load_function(network, problem)
     measurement = verify(problem, function, eps, seed=seed, effort=effort)
-    picture = None if no_picture else out or Path(f"{network.stem}-error.png")
     if picture is not None:
         from transportnn.report.slices import slice_figure
 

@@ -1,7 +1,10 @@
 """Points in CSV files: read as spreadsheets save them, and written in one plain dialect."""
 
+import csv
 import io
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
@@ -81,13 +84,13 @@ def _split(text: bytes, path: Path, header: Header, first_row: int) -> pl.DataFr
     """The cells of ``text``, with a spare column that catches any beyond the header's."""
     names = header.separator.join([*map(str, range(len(header.headings))), _SPARE])
     try:
-        table = pl.read_csv(
-            f"{names}\n".encode() + text,
-            separator=header.separator,
-            infer_schema=False,
-            truncate_ragged_lines=True,
-        )
-    except pl.exceptions.ComputeError:
+        table = pl.read_csv(f"{names}\n".encode() + text, separator=header.separator, infer_schema=False)
+    except pl.exceptions.ComputeError:  # It names no row, so a slower reader looks for one that is too long.
+        with suppress(csv.Error):
+            rows = csv.reader(io.StringIO(text.decode()), delimiter=header.separator, strict=True)
+            for row, cells in enumerate(rows, first_row):
+                if len(cells) > len(header.headings) + 1:
+                    raise _too_long(path, row, header) from None
         raise InputError(
             f"{path}: the quotation marks do not pair up, in row {first_row} or later. "
             'A quoted cell starts and ends with ", and doubles any " inside it.'
@@ -98,13 +101,20 @@ def _split(text: bytes, path: Path, header: Header, first_row: int) -> pl.DataFr
 def _filled_rows(table: pl.DataFrame, path: Path, header: Header) -> pl.DataFrame:
     """``table`` without its empty rows. No row may be longer than the header."""
     for row in table.filter(_is_filled(pl.col(_SPARE)))[_ROW]:
-        raise InputError(
-            f"{path}, row {row}: there are more cells than the header's {len(header.headings)}. "
-            "If the numbers have decimal commas, separate the cells with semicolons."
-        )
+        raise _too_long(path, row, header)
     if table.select(_is_filled(pl.col(str(header.columns[0]))).all()).item():
         return table
     return table.filter(pl.any_horizontal(_is_filled(pl.exclude(_ROW))))
+
+
+def _too_long(path: Path, row: int, header: Header) -> InputError:
+    remedy = {
+        ",": "If the numbers have decimal commas, separate the cells with semicolons.",
+        " ": "Put a single space between cells, and none before the first.",
+    }.get(header.separator, "Give each column a heading.")
+    return InputError(
+        f"{path}, row {row}: there are more cells than the header's {len(header.headings)}. {remedy}"
+    )
 
 
 def _is_filled(cells: pl.Expr) -> pl.Expr:
@@ -128,4 +138,6 @@ def _headings(block: Block, inputs: Sequence[str]) -> list[str | None]:
     """The file's headings and ``u``. A column of earlier values gives up that name, but an input does not."""
     if "u" in inputs:
         return [*(heading or None for heading in block.headings), "u_network"]
-    return [*("u_given" if heading == "u" else heading or None for heading in block.headings), "u"]
+    names = (f"u_given_{n}" if n > 1 else "u_given" for n in itertools.count(1))
+    given = next(name for name in names if name not in block.headings)
+    return [*(given if heading == "u" else heading or None for heading in block.headings), "u"]
