@@ -56,3 +56,14 @@ def test_no_worker_outlives_an_unguarded_script(name, tmp_path):
         assert {worker.ppid() for worker in workers} == {parent.pid}
         parent.send_signal(getattr(signal, name))
         parent.communicate(timeout=60)  # The pipe closes when the last process that holds it has gone.
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Reads POSIX signal masks.")
+def test_ctrl_c_cannot_reach_a_worker_that_is_still_starting():
+    def is_held(_):
+        return signal.SIGINT in signal.pthread_sigmask(signal.SIG_BLOCK, [])
+
+    cores.use(2)
+    with Workers() as workers:
+        assert all(held is True for _, held in workers.each(is_held, range(4)))
+    assert not is_held(None)

@@ -9,6 +9,7 @@ from concurrent.futures import BrokenExecutor, CancelledError, Executor, as_comp
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from typing import Self, TypeVar
 
@@ -66,7 +67,8 @@ class Workers:
             return
         share = 1 if self._scheduler else max(1, cores.available() // max(1, len(items)))
         job = partial(_attempt_on_cores, share, work)
-        futures = {self._executor.submit(job, item): item for item in items}
+        with _interrupts_held():
+            futures = {self._executor.submit(job, item): item for item in items}
         lost = set()
         for future in as_completed(futures):
             try:
@@ -118,6 +120,20 @@ def _processes(count: int) -> Iterator[Executor]:
             yield pool
         finally:
             pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Processes that start in this block inherit it, so Ctrl-C cannot break into their imports."""
+    if os.name != "posix":
+        yield
+        return
+    resource_tracker.ensure_running()  # Left to start with the first worker, it would end the hold.
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow_parent(pipe: Connection) -> None:
