@@ -15,9 +15,7 @@ from transportnn.exchange.extra import require
 from transportnn.exchange.schedule import Step, schedule
 from transportnn.network.network import Network
 
-_WORKING_SET = (
-    2**19
-)  # Numbers that a block keeps in use. At 4 MB, a larger one ran no faster on the examples.
+_WORKING_SET = 2**19  # Numbers that a block keeps in use: 4 MB. A larger one ran no faster on the examples.
 _FEWEST_LANES = 16  # Below this, a step's fixed cost outweighs its arithmetic.
 
 # The opset is an old one, since runtimes refuse the newest. A row of `steps` is the start and end of

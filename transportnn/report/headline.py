@@ -34,8 +34,9 @@ def bound(claim: Claim, method: str) -> str:
         return ""
     fraction = Fraction(claim.predicted).limit_denominator(_LARGEST_DENOMINATOR)
     power = fraction if math.isclose(fraction, claim.predicted) else f"{claim.predicted:.3g}"
+    verb = "would be" if claim.failed else "are"
     return (
-        f"With {_letters(claim, method)}, the bounds of {claim.label} are "
+        f"With {_letters(claim, method)}, the bounds of {claim.label} {verb} "
         rf"$`W \le c\,\varepsilon^{{-{power}}}\,(\ln(1/\varepsilon) + 1)`$ weights and "
         rf"$`L \le c\,(\ln(1/\varepsilon) + 1)`$ layers. {for_markdown(claim.note or '')}"
     ).strip()
@@ -53,6 +54,8 @@ def _finding(problem: Problem, study: Study) -> str:
         if study.theorem is None:
             return f"**No theorem applies.** {reason}"
         subject = f"The bound of {study.claim.label}" if study.theorem[0].isalpha() else study.claim.label
+        if study.claim.note:  # No theorem of the paper states this bound.
+            subject = f"The bound composed from {study.claim.label}"
         if study.verdict == "confirmed" and study.slope is not None and study.predicted is not None:
             first, last = (numbers.tolerance(study.fitted[end].eps) for end in (0, -1))
             margin = f" and within the margin of {SLOPE_SLACK}" if study.slope > study.predicted else ""

@@ -71,16 +71,11 @@ def sweep_table(sweep: Sweep, steps: Sequence[Step]) -> Table:
 
 def complaints(sweep: Sweep, steps: Sequence[Step]) -> list[str]:
     """A sentence for each step that has no network within the tolerance."""
-    return [
-        f"{sweep.constant} = {step.value}: "
-        + (
-            sections.gap_sentence(step.result)
-            if isinstance(step.result, Gap)
-            else "The tolerance was missed."
-        )
-        for step in steps
-        if step.failed
-    ]
+    return [f"{sweep.constant} = {step.value}: {_fault(step.result)}" for step in steps if step.failed]
+
+
+def _fault(result: Outcome | Gap) -> str:
+    return sections.gap_sentence(result) if isinstance(result, Gap) else "The tolerance was missed."
 
 
 def _network_name(sweep: Sweep, step: Step) -> str:
