@@ -2,12 +2,14 @@
 
 In a long sum ``Σ c_j(η) φ_j(t, x)`` a few of the ``φ_j`` often span the others well enough. The sum
 then keeps only those, with coefficients that mix the ``c_j`` and are computed once. A term that is
-too small to matter goes the same way. How many are kept is decided by the measured effect on ``u``.
+too small to matter goes the same way. Terms are compared by their integrals along characteristics, in
+which a fast oscillation cancels. How many are kept is decided by the measured effect on ``u``.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -21,7 +23,7 @@ from transportnn.problem.program import evaluate
 from transportnn.problem.reference import value_along
 
 _LONG_SUM = 4  # Terms.
-_POINTS = 2048
+_PATHS, _LEGS, _NODES = 512, 4, 64  # Along a path, enough nodes for a hundred oscillations.
 _TRIAL_TOLERANCE = 1e-5  # Of eps, as a share of the size of u: a step tolerance that is ample for comparing.
 
 
@@ -46,11 +48,8 @@ def reductions(task: Task, shares: Sequence[float]) -> list[Problem]:
     sums = {expr: parts for expr, parts in sums.items() if expr.op == "linear" and len(parts) > _LONG_SUM}
     if not sums:
         return [plain]
-    samples, visited = task.yardstick.samples, task.points(_POINTS)
-    times = visited[:, 0] * np.clip(task.rng.uniform(-0.3, 1.2, len(visited)), 0, 1)
-    visited[:, problem.space] = trace(problem, visited, times, 1e-4).position
-    visited[:, 0] = times
-    bases = {expr: _basis(parts, visited) for expr, parts in sums.items()}
+    samples, paths = task.yardstick.samples, _paths(problem, task.points(_PATHS))
+    bases = {expr: _basis(parts, paths) for expr, parts in sums.items()}
     levels = np.unique(np.concatenate([basis.residuals for basis in bases.values()]))[::-1]
 
     @cache
@@ -98,16 +97,35 @@ class _Basis:
         return linear((1.0, c * self.shapes[pivot]) for c, pivot in zip(mixed, kept, strict=True))
 
 
-def _basis(parts: dict[Expr, Expr], points: Array) -> _Basis:
+def _paths(problem: Problem, points: Array) -> Array:
+    """The corners of polygons along the characteristics, of shape ``(_LEGS + 1, len(points), d)``."""
+    corners = np.repeat(points[None], _LEGS + 1, axis=0)
+    corners[:, :, 0] *= np.linspace(1, 0, _LEGS + 1)[:, None]
+    for late, early in pairwise(corners):
+        early[:, problem.space] = trace(problem, late, early[:, 0], 1e-4).position
+    return corners
+
+
+def _integrals(shapes: list[Expr], paths: Array) -> Array:
+    """For each shape, its integrals from the start of each path to each of its corners."""
+    legs = []
+    for late, early in pairwise(paths):
+        nodes = (late + (node + 0.5) / _NODES * (early - late) for node in range(_NODES))
+        total = sum(np.nan_to_num(evaluate(shapes, at), posinf=0, neginf=0) for at in nodes)
+        legs.append(total * (late - early)[:, 0] / _NODES)
+    return np.hstack(list(accumulate(legs)))
+
+
+def _basis(parts: dict[Expr, Expr], paths: Array) -> _Basis:
     parts = {ONE: ONE * 0} | parts  # The constant costs nothing, so it is always the first pivot.
-    sizes = np.abs(evaluate(list(parts.values()), points)).max(axis=1)
+    sizes = np.abs(evaluate(list(parts.values()), paths[0])).max(axis=1)
     sizes = np.where(sizes > 0, sizes, 1e-9 * sizes.max())
-    columns = np.nan_to_num(evaluate(list(parts), points), posinf=0, neginf=0) * sizes[:, None]
+    columns = _integrals(list(parts), paths) * sizes[:, None]
     norms = np.linalg.norm(columns, axis=1)
     whole, pivot = norms.sum(), 0
     pivots: list[int] = []
     triangle, residuals = [], []
-    while norms.sum() > 1e-13 * whole and len(pivots) < min(len(parts), len(points) // 8):
+    while norms.sum() > 1e-13 * whole and len(pivots) < min(len(parts), columns.shape[1] // 8):
         direction = columns[pivot] / norms[pivot]
         pivots.append(pivot)
         triangle.append(columns @ direction)
