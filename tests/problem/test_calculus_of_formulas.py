@@ -49,3 +49,22 @@ def test_a_removable_singularity_keeps_its_digits(formula, series):
 @pytest.mark.parametrize(("formula", "expected"), [("x/abs(x)", [-1, 1]), ("sin(x)/x^2", [-1e9, 1e9])])
 def test_a_jump_or_a_pole_is_not_smoothed_over(formula, expected):
     assert values(parsed(formula), np.array([-1e-9, 1e-9])) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("formula", "exact"),
+    [
+        ("x^2/tanh(x^2)", lambda x: x**2 / np.tanh(x**2)),
+        ("x^2/(1 - exp(-x^2))", lambda x: -(x**2) / np.expm1(-(x**2))),
+        ("x/tanh(x^2)", lambda x: x / np.tanh(x**2)),
+        ("abs(x)/atan(x)", lambda x: abs(x) / np.arctan(x)),
+        ("x/min(x^2, 3)", lambda x: x / np.minimum(x**2, 3)),
+        ("(x^2 + sin(x))/x", lambda x: x + np.sin(x) / x),
+        ("log(1 + x^2)/x^2", lambda x: np.log1p(x**2) / x**2),
+        ("(1 - exp(-1e12*x^2))/x^2", lambda x: -np.expm1(-1e12 * x**2) / x**2),
+        ("(1 - cos(x/1e6))/x^2", lambda x: 2 * np.sin(x / 2e6) ** 2 / x**2),
+    ],
+)
+def test_a_quotient_is_right_at_every_scale(formula, exact):
+    x = np.geomspace(1e-9, 1e6, 200) * np.resize([1, -1], 200)
+    assert values(parsed(formula), x) == pytest.approx(exact(x), rel=1e-10, abs=0)

@@ -17,6 +17,7 @@ _POINTS = 1024
 _ROUND_OFF = 2e-15  # What the solver loses to float64, as a share of the size of u.
 _HALVINGS = 44  # They leave two points a few hundred rounding errors apart.
 _LARGEST_JUMP = 0.5  # Of eps. A continuous network errs by at least half of a jump, and needs room besides.
+_THINNEST_STRIP = 1e-11  # Of the box: a strip beside a jump that the solver can still place to a hundredth.
 _UNBOUNDED = 1e6  # Times the typical size of u.
 
 
@@ -43,6 +44,11 @@ def check_problem(problem: Problem, eps: float) -> None:
             raise InputError(
                 f"{where} jumps by {jump:.3g} at {problem.describe(point)}, so no continuous network can "
                 'meet a tolerance in the sup norm. Add "norm: 1" to measure the mean error instead.'
+            )
+        if problem.norm is not None and eps < (least := jump * _THINNEST_STRIP ** (1 / problem.norm)):
+            raise InputError(
+                f"{where} jumps by {jump:.3g}, so norm {problem.norm:g} at a tolerance of {eps:g} needs the "
+                f"jump placed more finely than float64 can. Use a smaller norm, or a tolerance above {least:.2g}."
             )
     finest = MARGIN * _ROUND_OFF * float(sizes.max())
     if eps < finest:

@@ -92,8 +92,14 @@ class Problem:
 
     def describe(self, point: Iterable[float], most: int = 8) -> str:
         """A point as text, such as ``t = 0.5, x = 1``."""
-        pairs = [f"{name} = {value:.6g}" for name, value in zip(self.inputs, point, strict=True)]
+        pairs = [f"{self.inputs[axis]} = {self.shown(axis, value)}" for axis, value in enumerate(point)]
         return ", ".join(pairs[:most]) + (", …" if len(pairs) > most else "")
+
+    def shown(self, axis: int, value: float, digits: int = 6) -> str:
+        """The value of an input, with further digits where the box is far from the origin."""
+        low, high = self.lower[axis], self.upper[axis]
+        remoteness = max(low, -high, high - low) / (high - low) if high > low else 1.0
+        return f"{value:.{min(17, digits + int(np.log10(remoteness)))}g}"
 
     def solution(self, points: ArrayLike, tolerance: float | None = None) -> Array:
         """``u`` at points of shape ``(m, d)``, by characteristics.

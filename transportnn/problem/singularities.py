@@ -11,6 +11,7 @@ import numpy as np
 from numpy.polynomial.polynomial import polyvander
 
 from transportnn.arrays import Array
+from transportnn.problem.derivative import derivative
 from transportnn.problem.expression import (
     Expr,
     apply,
@@ -19,6 +20,7 @@ from transportnn.problem.expression import (
     product,
     rebuild,
     substitute,
+    variable,
     where,
 )
 from transportnn.problem.univariate import Dominators, Z
@@ -26,10 +28,10 @@ from transportnn.problem.univariate import Dominators, Z
 Sampler = Callable[[Expr, Array], Array]
 """Evaluates a formula in `Z` as it is written."""
 
-_RADII = 2.0 ** np.arange(30, -50, -0.5)
+_RADII = 2.0 ** np.arange(-70, 30, 0.5)
 _OUTSIDE, _INSIDE = np.arange(1.0, 9), np.array([0.618, 0.236])  # Multiples of a radius.
-_AGREEMENT = (1e-12, 1e-10, 1e-8)  # A pole or a jump never reaches any of these.
-_RUN = 4
+_AGREEMENT = 10.0 ** np.arange(-14, -6)  # A pole or a jump never reaches any of these.
+_ROUND_OFF = 2.0**-53
 
 
 def mended(roots: Sequence[Expr], sample: Sampler) -> Sequence[Expr]:
@@ -74,10 +76,10 @@ def _patched(curve: Expr, sample: Sampler) -> Expr:
 
 
 def _patch(curve: Expr, centre: float, sample: Sampler) -> tuple[float, Array] | None:
-    """The widest radius within which the polynomial through the values beyond is right, and that one."""
+    """The radius within which rounding spoils ``curve``, and the polynomial to use there, if one fits."""
 
-    def values(nodes: Array) -> Array:
-        return sample(curve, (centre + np.outer(_RADII, nodes)).ravel()).reshape(len(_RADII), -1)
+    def values(nodes: Array, formula: Expr = curve) -> Array:
+        return sample(formula, (centre + np.outer(_RADII, nodes)).ravel()).reshape(len(_RADII), -1)
 
     sides = [side for side in (-1.0, 1.0) if np.isfinite(values(side * _INSIDE)).any()]
     if not sides:
@@ -89,9 +91,19 @@ def _patch(curve: Expr, centre: float, sample: Sampler) -> tuple[float, Array] |
         polynomials = known @ np.linalg.inv(polyvander(outside, len(outside) - 1)).T
         misses = np.abs(polynomials @ polyvander(inside, len(outside) - 1).T - expected).max(axis=1)
         misses /= np.abs(known).max(axis=1)
-    # Agreement over many radii in a row is no accident. It is asked of the nearer ones less strictly.
-    run = np.lib.stride_tricks.sliding_window_view(misses, _RUN).max(axis=1)
+        noise = values(inside, _rounding_error(curve)).max(axis=1) / np.abs(known).max(axis=1)
+    # Only values that rounding has spoilt may be replaced. Farther out, an asymptote could pass for the curve.
     for agreement in _AGREEMENT:
-        if len(good := np.flatnonzero((misses[: len(run)] < agreement) & (run < 1e4 * agreement))):
-            return float(_RADII[good[0]]), polynomials[good[0]]
+        sound = np.flatnonzero(noise < agreement / 4)
+        if len(sound) and misses[sound[0]] < agreement:
+            return float(_RADII[sound[0]]), polynomials[sound[0]]
     return None
+
+
+def _rounding_error(curve: Expr) -> Expr:
+    """A first-order bound on what rounding each operation adds to the error of ``curve``."""
+    free, effects = variable(1), []
+    for expr in ordered([curve]):
+        slope = derivative(substitute([curve], {expr: free})[0], 1)
+        effects.append((_ROUND_OFF, apply("abs", expr * substitute([slope], {free: expr})[0])))
+    return linear(effects)

@@ -55,7 +55,7 @@ def _drawings(findings: Findings) -> Iterator[tuple[str, Callable[[], bytes]]]:
         yield page.ERROR_FIGURE, partial(error_and_depth_figure, studies)
     for study, pictured in zip(studies, findings.pictured, strict=True):
         if pictured and pictured.plane:
-            yield slice_name(study), partial(draw_slice, findings.problem.inputs, pictured.plane)
+            yield slice_name(study), partial(draw_slice, findings.problem, pictured.plane)
 
 
 def _data_files(findings: Findings) -> dict[str, bytes]:

@@ -17,11 +17,12 @@ _TITLE_PAD = 10  # Points, so that a title clears a ring on the upper edge.
 
 def slice_figure(problem: Problem, function: Function, point: Sequence[float]) -> bytes:
     """A PNG image of the solution, ``function`` and their difference on a plane through ``point``."""
-    return draw_slice(problem.inputs, take_slice(problem, function, point))
+    return draw_slice(problem, take_slice(problem, function, point))
 
 
-def draw_slice(inputs: Sequence[str], plane: Slice) -> bytes:
-    """A PNG image of ``plane``, whose inputs have these names."""
+def draw_slice(problem: Problem, plane: Slice) -> bytes:
+    """A PNG image of ``plane``, a slice of this problem's box."""
+    inputs = problem.inputs
     low, high = plane.solution.min(), plane.solution.max()
     largest = np.abs(plane.difference[np.isfinite(plane.difference)]).max(initial=0)
     if low == high:  # A flat solution has no scale of its own.
@@ -50,12 +51,13 @@ def draw_slice(inputs: Sequence[str], plane: Slice) -> bytes:
         bar = figure.colorbar(images[2], ax=row[2:], location="bottom", aspect=20)
         ends = sorted({-largest, 0.0, largest})
         bar.set_ticks(ends, labels=[numbers.scientific(end).replace("-", "−") for end in ends])
-        figure.suptitle(_caption(inputs, plane), fontsize="medium")
+        figure.suptitle(_caption(problem, plane), fontsize="medium")
         return png(figure, palette=False)
 
 
-def _caption(inputs: Sequence[str], plane: Slice) -> str:
-    held = [f"{name} = {plane.point[i]:.4g}" for i, name in enumerate(inputs) if i not in plane.axes]
+def _caption(problem: Problem, plane: Slice) -> str:
+    others = (axis for axis in range(problem.d) if axis not in plane.axes)
+    held = [f"{problem.inputs[axis]} = {problem.shown(axis, plane.point[axis], 4)}" for axis in others]
     caption = "The ring marks the worst point found" + (f", at {', '.join(held)}" if held else "")
     if len(caption) > _CAPTION:
         caption = caption[:_CAPTION].rpartition(", ")[0] + ", …"
