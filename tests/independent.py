@@ -8,10 +8,7 @@ from scipy.integrate import solve_ivp
 from scipy.sparse import csr_array
 from scipy.stats import qmc
 
-FUNCTIONS = {
-    name: getattr(np, name) for name in "sin cos tan exp log sqrt sinh cosh tanh abs where pi".split()
-}
-FUNCTIONS |= {"min": np.minimum, "max": np.maximum, "atan": np.arctan}
+FUNCTIONS = vars(np) | {"min": np.minimum, "max": np.maximum, "atan": np.arctan}
 
 
 class SavedNetwork:

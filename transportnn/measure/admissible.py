@@ -48,7 +48,8 @@ def check_problem(problem: Problem, eps: float) -> None:
         if problem.norm is not None and eps < (least := jump * _THINNEST_STRIP ** (1 / problem.norm)):
             raise InputError(
                 f"{where} jumps by {jump:.3g}, so norm {problem.norm:g} at a tolerance of {eps:g} needs the "
-                f"jump placed more finely than float64 can. Use a smaller norm, or a tolerance above {least:.2g}."
+                "jump placed more finely than float64 can. "
+                f"Use a smaller norm, or a tolerance above {least:.2g}."
             )
     finest = MARGIN * _ROUND_OFF * float(sizes.max())
     if eps < finest:

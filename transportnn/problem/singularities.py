@@ -92,7 +92,7 @@ def _patch(curve: Expr, centre: float, sample: Sampler) -> tuple[float, Array] |
         misses = np.abs(polynomials @ polyvander(inside, len(outside) - 1).T - expected).max(axis=1)
         misses /= np.abs(known).max(axis=1)
         noise = values(inside, _rounding_error(curve)).max(axis=1) / np.abs(known).max(axis=1)
-    # Only values that rounding has spoilt may be replaced. Farther out, an asymptote could pass for the curve.
+    # Only values that rounding spoils may be replaced. Farther out, an asymptote could pass for the curve.
     for agreement in _AGREEMENT:
         sound = np.flatnonzero(noise < agreement / 4)
         if len(sound) and misses[sound[0]] < agreement:
