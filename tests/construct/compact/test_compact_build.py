@@ -113,4 +113,4 @@ def test_a_network_that_misses_its_tolerance_is_a_failure(monkeypatch):
 
 def test_too_many_variables_for_an_expansion_are_refused():
     with pytest.raises(LimitError, match="42 variables"):
-        compact.Spectral(transportnn.load_problem("random-field", {"D": 40}), np.inf)
+        compact.Spectral(transportnn.load_problem("random-field", {"D": 40}))

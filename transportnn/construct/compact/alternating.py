@@ -153,11 +153,19 @@ def _solved(sides: list[Factors], moving: int, samples: _Rows, worth: float) -> 
     scales = np.sqrt(energies[active])
     inverse = _inverse_gram(basis, partners, polynomial, term, scales)
     solution = side.coefficients[active] * scales + inverse @ (pulls[active] / scales)
-    groups = [(np.flatnonzero(term == k), _PRODUCT_WEIGHTS) for k in np.unique(term) if k > 1]
-    groups += [(np.flatnonzero(polynomial == j), prices[j]) for j in np.unique(polynomial) if prices[j]]
+    products, priced = np.arange(2, len(partners)), np.flatnonzero(prices * active.any(axis=1))
+    groups = np.vstack([term == products[:, None], polynomial == priced[:, None]])
     costs = np.where(polynomial == 0, 1e-3, 1.0)  # A constant moves into a bias.
+    prune(
+        solution,
+        inverse,
+        costs,
+        groups,
+        np.append(np.full(len(products), _PRODUCT_WEIGHTS), prices[priced]),
+        float(worth),
+    )
     coefficients = side.coefficients * (np.arange(len(partners)) == side.unit)
-    coefficients[active] = prune(solution, inverse, costs, groups, worth) / scales
+    coefficients[active] = solution / scales
     return replace(side, coefficients=coefficients)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from transportnn.construct.compact.reduction import reductions
 from transportnn.construct.compact.spectral import Spectral
 from transportnn.construct.compact.task import Design, FrontEnd, Task
 from transportnn.construct.compact.tuning import Tuned, tune
-from transportnn.construct.compact.unrolled import plan_unrolled
+from transportnn.construct.compact.unrolled import Plan, plan_unrolled
 from transportnn.construct.result import Result
 from transportnn.errors import LimitError
 from transportnn.measure.error import Yardstick
@@ -31,7 +32,7 @@ _REDUCTION_SHARES = (0.2, 0.33, 0.45)
 
 _EFFORT = 0.2
 _VERIFICATIONS, _REDESIGNS = 8, 8
-_FIRST_CEILING = 3000  # Squares. A larger unrolled circuit is planned only if the spectral one fails.
+_MOST_COMPETITIVE = 7  # With more variables, an expansion loses to any unrolled scheme that exists.
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +74,14 @@ def _candidates(task: Task, method: str, goal: float) -> Iterator[_Candidate]:
     """The networks of the front ends that ``method`` allows, skipping one that cannot win."""
     problems = reductions(task, _REDUCTION_SHARES)
 
-    def unrolled(task: Task, share: float) -> Design:
+    @cache
+    def plan(task: Task, share: float) -> Plan:
         # A shortened sum that fails at a point found later is replaced by a longer one.
         shares = [part * share / _UNROLLED_SHARE for part in _REDUCTION_SHARES]
-        return plan_unrolled(task, reductions(task, shares) if task.hard else problems, share).design()
+        return plan_unrolled(task, reductions(task, shares) if task.hard else problems, share)
+
+    def unrolled(task: Task, share: float) -> Design:
+        return plan(task, share).design()
 
     if task.norm(np.zeros(len(task.order))) <= 0.95 * goal:
         zero = Design("unrolled" if method == "auto" else method, ZERO, "zero is close enough")
@@ -84,14 +89,15 @@ def _candidates(task: Task, method: str, goal: float) -> Iterator[_Candidate]:
     elif method == "unrolled":
         yield _settled(unrolled, _UNROLLED_SHARE, task, goal)
     elif method == "spectral":
-        yield _settled(Spectral(problems[0], np.inf).design, _SPECTRAL_SHARE, task, goal)
+        yield _settled(Spectral(problems[0]).design, _SPECTRAL_SHARE, task, goal)
     else:
         expected, weights = np.inf, np.inf
         with suppress(LimitError):
-            squares = plan_unrolled(task, problems, _UNROLLED_SHARE, _FIRST_CEILING).cost
+            squares = plan(task, _UNROLLED_SHARE).cost
             expected = squares * (4 + 7 * np.log10(task.contrast))  # Its weights, to within about 30%.
         with suppress(LimitError):
-            found = _settled(Spectral(problems[0], expected + 100).design, _SPECTRAL_SHARE, task, goal)
+            spectral = Spectral(problems[0], expected + 100, _MOST_COMPETITIVE)
+            found = _settled(spectral.design, _SPECTRAL_SHARE, task, goal)
             weights = found.tuned.network.weights if found.tuned.error <= goal else np.inf
             yield found
         if weights >= 0.65 * expected:

@@ -98,7 +98,9 @@ class _Fit:
     @property
     def rows(self) -> Array:
         count = len(self.target.values) // 10 + self.rows_per_unknown * self.expansion.unknowns
-        return np.union1d(self.target.priority[:count], self.hard)
+        chosen = np.zeros(len(self.target.values), dtype=bool)
+        chosen[self.target.priority[:count]] = chosen[self.hard] = True
+        return np.flatnonzero(chosen)
 
     def forecast(self, start: float) -> float:
         """Its weights at the goal, if they grow as a power of the digits gained since the error ``start``."""

@@ -65,12 +65,12 @@ def importance(task: Task, problem: Problem, ends: Array, column: int, goal: flo
         return np.maximum(weights, 1 / span)
     landmarks = task.rng.permutation(steep)[:_LANDMARKS]
     places = ends[:, [axis for axis in used_inputs(problem.initial) if axis <= problem.n]]
-    places = ((places - places.mean(axis=0)) / (np.ptp(places, axis=0) + 1e-300)).astype(np.float32)
-    squares = (places**2).sum(axis=1)
-    gaps = np.sqrt(np.abs(squares[:, None] + squares[landmarks] - 2 * places @ places[landmarks].T))
-    slack = (1 / (span * weights[landmarks])).astype(np.float32)
-    room = (_ROOM * gaps + slack).min(axis=1, initial=_ROOM)
-    # The landmarks only dot the steep part, and float32 blurs small gaps.
+    places = ((places - places.mean(axis=0)) / (np.ptp(places, axis=0) + 1e-300)).T.astype(np.float32, "C")
+    room = np.full(len(ends), _ROOM, dtype=np.float32)
+    for landmark in landmarks:
+        gaps = np.sqrt(((places - places[:, [landmark]]) ** 2).sum(axis=0))
+        np.minimum(room, _ROOM * gaps + float(1 / (span * weights[landmark])), out=room)
+    # The landmarks only dot the steep part.
     return np.maximum(weights, 1 / (span * (room.astype(float) + 1e-3)))
 
 

@@ -1,53 +1,111 @@
 """Backward elimination in a linear least-squares problem."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from transportnn.arrays import Array
+from transportnn.kernels import kernel
 
 
-def prune(
-    solution: Array, inverse: Array, costs: Array, groups: Sequence[tuple[Array, float]], worth: float
-) -> Array:
+@kernel
+def prune(solution: Array, inverse: Array, costs: Array, groups: Array, prices: Array, worth: float) -> None:
     """Zero coefficients, and refit the rest, while that adds less than ``worth`` for each unit of cost.
 
-    ``inverse`` is that of the normal matrix. Each coefficient has its cost, and each of ``groups``
-    has a further cost that is saved only when all its members go.
+    ``inverse`` is that of the normal matrix. Each coefficient has its cost. Each row of ``groups`` marks
+    some coefficients, whose price is saved only when all of them go.
     """
-    solution, diagonal = solution.copy(), inverse.diagonal().copy()
-    alive = np.ones(len(solution), dtype=bool)
-    updates = np.empty(
-        (len(solution), len(solution))
-    )  # The current inverse is inverse - updates.T @ updates.
-    done = 0
-
-    def remove(victim: int) -> None:
-        nonlocal done
-        column = inverse[victim] - updates[:done, victim] @ updates[:done]
-        solution[:] -= column * (solution[victim] / column[victim])
-        updates[done] = column / np.sqrt(column[victim])
-        diagonal[:] -= updates[done] ** 2
-        alive[victim], done = False, done + 1
-
-    def loss(members: Array, cost: float) -> float:
-        members = members[alive[members]]
-        saving = cost + costs[members].sum()
-        if not len(members) or (solution[members] ** 2 / diagonal[members]).max() >= worth * saving:
-            return np.inf
-        past = updates[:done, members]
-        block = inverse[members[:, None], members] - past.T @ past
-        return float(solution[members] @ np.linalg.solve(block, solution[members])) / saving
-
-    losses = np.array([loss(*group) for group in groups])
-    for index in np.argsort(losses, kind="stable")[: np.count_nonzero(losses < worth)]:
-        members, cost = groups[index]
-        if loss(members, cost) < worth:
-            for member in members[alive[members]]:
-                remove(member)
-    while alive.any():
-        losses = np.divide(solution**2, diagonal * costs, np.full(len(costs), np.inf), where=alive)
-        if losses.min() >= worth:
+    count = len(solution)
+    # The current inverse is `inverse - updates.T @ updates`. A removed coefficient has a zero diagonal.
+    updates, diagonal, done = np.empty((count, count)), np.empty(count), np.int64(0)
+    for j in range(count):
+        diagonal[j] = inverse[j, j]
+    losses = np.empty(len(prices))
+    for group in range(len(prices)):
+        losses[group] = _loss(
+            solution, inverse, updates[:0], diagonal, costs, groups[group], prices[group], worth
+        )
+    for _ in range(len(prices)):
+        group = _least(losses, worth)
+        if group < 0:
             break
-        remove(int(losses.argmin()))
-    return solution * alive
+        losses[group] = np.inf
+        if (
+            _loss(solution, inverse, updates[:done], diagonal, costs, groups[group], prices[group], worth)
+            < worth
+        ):
+            for j in range(count):
+                if groups[group, j] and diagonal[j] != 0:
+                    done = _remove(solution, inverse, updates, diagonal, done, j)
+    losses = np.empty(count)
+    for _ in range(count):
+        for j in range(count):
+            losses[j] = solution[j] ** 2 / (diagonal[j] * costs[j]) if diagonal[j] > 0 else np.inf
+        victim = _least(losses, worth)
+        if victim < 0:
+            return
+        done = _remove(solution, inverse, updates, diagonal, done, victim)
+
+
+@kernel
+def _least(losses: Array, ceiling: float) -> int:
+    """The place of the least loss below ``ceiling``, or -1."""
+    place = -1
+    for j in range(len(losses)):
+        if losses[j] < ceiling:
+            place, ceiling = j, losses[j]
+    return place
+
+
+@kernel
+def _remove(solution: Array, inverse: Array, updates: Array, diagonal: Array, done: int, victim: int) -> int:
+    """Hold one more coefficient at zero, and return how many are."""
+    column = updates[done]
+    for j in range(len(column)):
+        column[j] = inverse[victim, j]
+    for update in updates[:done]:
+        share = update[victim]
+        for j in range(len(column)):
+            column[j] -= share * update[j]
+    scale = 1 / np.sqrt(column[victim])
+    step = solution[victim] * scale
+    diagonal[victim] = 0.0
+    for j in range(len(column)):
+        column[j] *= scale
+        solution[j] = solution[j] - step * column[j] if diagonal[j] != 0 else 0.0
+        diagonal[j] = diagonal[j] - column[j] ** 2 if diagonal[j] != 0 else 0.0
+    return done + 1
+
+
+@kernel
+def _loss(
+    solution: Array,
+    inverse: Array,
+    updates: Array,
+    diagonal: Array,
+    costs: Array,
+    group: Array,
+    saving: float,
+    worth: float,
+) -> float:
+    """What removing a group adds to the squared error for each unit of cost, if that is below ``worth``."""
+    members, count = np.empty(len(group), np.int64), 0
+    for j in range(len(group)):
+        if group[j] and diagonal[j] != 0:
+            members[count], count, saving = j, count + 1, saving + costs[j]
+    # The loss is |L⁻¹ s|², with L the Cholesky factor of the group's block of the inverse.
+    factor, solved, total = np.empty((count, count)), np.empty(count), 0.0
+    for row in range(count):
+        for column in range(row + 1):
+            entry = inverse[members[row], members[column]]
+            for update in updates:
+                entry -= update[members[row]] * update[members[column]]
+            for k in range(column):
+                entry -= factor[row, k] * factor[column, k]
+            factor[row, column] = np.sqrt(entry) if row == column else entry / factor[column, column]
+        rest = solution[members[row]]
+        for k in range(row):
+            rest -= factor[row, k] * solved[k]
+        solved[row] = rest / factor[row, row]
+        total += solved[row] ** 2
+        if not total < worth * saving:
+            return np.inf
+    return total / saving if count else np.inf

@@ -38,7 +38,6 @@ MOST_WORK = 2e12
 """Rows times unknowns squared, over all rounds of one fit: a few minutes, and under 2 GB."""
 
 _ROUGH_WORK = 1.5e10
-_MOST_COMPETITIVE = 7  # With more variables, an expansion loses to any unrolled scheme that exists.
 _POOL = 900  # Samples of each kind, for each variable and each digit of accuracy.
 
 
@@ -58,7 +57,9 @@ class _Map:
 class Spectral:
     """The expansions for one problem. Each call of `design` goes on from those of the last."""
 
-    def __init__(self, problem: Problem, ceiling: float) -> None:
+    def __init__(
+        self, problem: Problem, ceiling: float = np.inf, most_variables: int = MOST_VARIABLES
+    ) -> None:
         """``ceiling`` is the number of weights beyond which the expansions are of no interest."""
         self.problem, self.ceiling = problem, ceiling
         feet = [axis for axis in used_inputs(problem.initial) if axis <= problem.n]
@@ -73,8 +74,8 @@ class Spectral:
         self.dimension = max(
             (len(a) + len(b) for sets in self.coordinates.values() for a, b in sets), default=1
         )
-        if self.dimension > (MOST_VARIABLES if ceiling == np.inf else _MOST_COMPETITIVE):
-            raise self._refusal(f"would have {self.dimension} variables, and the limit is {MOST_VARIABLES}")
+        if self.dimension > most_variables:
+            raise self._refusal(f"would have {self.dimension} variables, and the limit is {most_variables}")
         roots = [root for formulas in integrands.values() for root in formulas] + list(problem.velocity)
         # A kink in the system leaves only algebraic convergence, which more work does not repay.
         self.most_work = MOST_WORK if all(switch(expr) is None for expr in ordered(roots)) else _ROUGH_WORK

@@ -120,9 +120,7 @@ class Plan:
         return at([problem.initial * apply("exp", -variable(problem.d)) + variable(problem.d + 1)], ends)[0]
 
 
-def plan_unrolled(
-    task: Task, problems: Sequence[Problem], share: float, ceiling: float = MOST_SQUARES
-) -> Plan:
+def plan_unrolled(task: Task, problems: Sequence[Problem], share: float) -> Plan:
     """The cheapest plan, for any of these forms of the problem, that errs by at most ``share * eps``."""
     problem = problems[0]
     samples, goal = task.yardstick.samples, share * task.eps
@@ -143,7 +141,9 @@ def plan_unrolled(
         best = None
         for (form, segments), scheme in product(meshes, _SCHEMES):
             trial = Plan(form, scheme, segments, [1] * len(segments))
-            best = _fewest_steps(trial, error, goal, best.cost if best else ceiling, best is None) or best
+            best = (
+                _fewest_steps(trial, error, goal, best.cost if best else MOST_SQUARES, best is None) or best
+            )
         if best is None or isinstance(screen, slice):
             break
         gaps = np.nan_to_num(np.abs(best.values(points) - samples.values), nan=np.inf)
@@ -153,7 +153,7 @@ def plan_unrolled(
     if best is None:
         raise LimitError(
             f"{problem.place('')}: at a tolerance of {task.eps:g} the unrolled network would need more than "
-            f"{ceiling:,.0f} squares. Use a larger tolerance, a shorter time or smoother formulas."
+            f"{MOST_SQUARES:,} squares. Use a larger tolerance, a shorter time or smoother formulas."
         )
     return best
 
