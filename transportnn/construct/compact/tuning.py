@@ -39,6 +39,7 @@ def tune(task: Task, design: Design, goal: float, start: float | None = None) ->
     gain = 1.15  # How far climbing raises the error of the samples alone.
     passed: Tuned | None = None
     failed: Tuned | None = None
+    misses: list[tuple[float, float]] = []
     for trial_number in range(_MOST_TRIALS):
         network = lower(circuit, problem.d, allowance, sparsify=False)
         sampled = task.norm(network(samples.points))
@@ -58,10 +59,11 @@ def tune(task: Task, design: Design, goal: float, start: float | None = None) ->
             passed = trial
             if stagnant or not inexact or trial.error > _CLOSE * goal:
                 break
-        elif failed and not passed and trial.error > 0.9 * failed.error and allowance < failed.allowance / 2:
-            break  # The gates are not what is wrong.
+        elif not passed and any(allowance < a / 2 and trial.error > 0.88 * error for a, error in misses):
+            break  # The gates' accuracy is not what is wrong.
         else:
             failed = trial
+            misses.append((allowance, trial.error))
         if not (passed and failed):
             allowance *= _change(goal, trial.error)
         elif failed.network.weights > _CLOSE_SIZE * passed.network.weights or math.isclose(
