@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from scipy.special import erf
 
+from transportnn import load_problem
 from transportnn.errors import InputError
+from transportnn.problem.characteristics import trace
 from transportnn.problem.problem import Problem
 from transportnn.problem.reference import MARGIN, reference_for
 
@@ -75,6 +77,13 @@ def test_every_point_is_a_hundred_times_better_than_the_tolerance(name, eps):
     points = inside(problem)
     assert MARGIN >= 100
     assert np.abs(reference_for(problem, eps)(points) - exact(*points.T)).max() <= eps / MARGIN
+
+
+def test_the_error_estimate_does_not_vanish_by_chance():
+    problem = load_problem("source")
+    points = inside(problem, 100_000)
+    loose, tight = (trace(problem, points, 0.0, tolerance) for tolerance in (1e-9, 1e-13))
+    assert np.abs(loose.position - tight.position).max() + np.abs(loose.gain - tight.gain).max() <= 3e-9
 
 
 def test_the_solution_satisfies_the_equation():

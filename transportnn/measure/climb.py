@@ -4,8 +4,11 @@ A network's error is rough at every scale, so gradients say little. Many walkers
 all lengths, and the weaker ones hand their share of the work to the stronger.
 """
 
+import math
+
 import numpy as np
 
+from transportnn import cores
 from transportnn.arrays import Array, Function
 
 _ROUNDS = 24
@@ -13,8 +16,10 @@ _LAST_WALKERS = 8
 _MOVES_PER_WALKER = 6  # In the first round; there are more as walkers drop out.
 _SHORTEST_MOVE, _LONGEST_MOVE = 1e-6, 0.4  # Of the box.
 _CORNER_DIMENSION = 8  # Above it, random moves are too slow to reach a corner.
-_CORNER_ROUNDS = (2, 6, 12)
-_CORNER_SHARES = (1.0, 0.75, 0.5, 0.25, 0.1)
+_CORNER_SURVIVORS = (1.0, 0.7, 0.4, 0.2, 0.1)  # The share of the walkers in each round.
+_CORNER_SHARES = (1.0, 0.7, 0.4, 0.2, 0.1, 0.03)
+_CORNER_MOVES = 48
+_NUMBERS_AT_ONCE = 1 << 21
 
 
 def climb(
@@ -30,23 +35,21 @@ def climb(
 
     Returns the points at which the walkers ended and their values, worst first.
     """
+    if len(lower) > _CORNER_DIMENSION:
+        budget //= 2
+        corners, heights = _ascend_corners(errors, lower, upper, points, values, rng, budget)
+        points, values = np.concatenate([points, corners]), np.concatenate([values, heights])
     per_round = max(_LAST_WALKERS, budget // _ROUNDS)
     starts = _starts(values, max(_LAST_WALKERS, per_round // _MOVES_PER_WALKER))
     points, values = points[starts], values[starts]
     reach = np.full(len(points), 0.03)
-    for round_, count in enumerate(np.geomspace(len(points), min(len(points), _LAST_WALKERS), _ROUNDS)):
+    for count in np.geomspace(len(points), min(len(points), _LAST_WALKERS), _ROUNDS).astype(int):
         order = np.argsort(-values, kind="stable")
         points, values, reach = points[order], values[order], reach[order]
-        if len(lower) > _CORNER_DIMENSION and round_ in _CORNER_ROUNDS:
-            leaders = slice(max(1, min(int(count), per_round // len(lower))))
-            trials = _corner_moves(errors, lower, upper, points[leaders], values[leaders])
-            _advance(errors, trials, points[leaders], values[leaders])
-        else:
-            leaders = slice(int(count))
-            moves = max(1, per_round // int(count))
-            trials, lengths = _random_moves(lower, upper, points[leaders], reach[leaders], moves, rng)
-            best, improved = _advance(errors, trials, points[leaders], values[leaders])
-            reach[leaders] = np.where(improved, lengths[np.arange(len(best)), best], reach[leaders] / 2)
+        leaders, moves = slice(count), max(1, per_round // count)
+        trials, lengths = _random_moves(lower, upper, points[leaders], reach[leaders], moves, rng)
+        best, improved = _advance(errors, trials, points[leaders], values[leaders])
+        reach[leaders] = np.where(improved, lengths[np.arange(len(best)), best], reach[leaders] / 2)
     order = np.argsort(-values, kind="stable")
     return points[order], values[order]
 
@@ -83,15 +86,44 @@ def _random_moves(
     return np.clip(points[:, None] + lengths[..., None] * steps * (upper - lower), lower, upper), lengths
 
 
+def _ascend_corners(
+    errors: Function,
+    lower: Array,
+    upper: Array,
+    points: Array,
+    values: Array,
+    rng: np.random.Generator,
+    budget: int,
+) -> tuple[Array, Array]:
+    """Walkers that take turns to jump towards their best corner and to try random moves."""
+    cost = len(lower) + 2 * len(_CORNER_SHARES) + _CORNER_MOVES
+    starts = _starts(values, max(2, int(budget / (cost * sum(_CORNER_SURVIVORS)))))
+    points, values = points[starts], values[starts]
+    for share in _CORNER_SURVIVORS:
+        order = np.argsort(-values, kind="stable")
+        points, values = points[order], values[order]
+        for rows in cores.chunks(math.ceil(share * len(points)), 1 + _NUMBERS_AT_ONCE // len(lower) ** 2):
+            here, heights = points[rows], values[rows]
+            _advance(errors, _corner_moves(errors, lower, upper, here, heights), here, heights)
+            trials = _random_moves(lower, upper, here, np.full(len(here), 0.02), _CORNER_MOVES, rng)[0]
+            _advance(errors, trials, here, heights)
+    return points, values
+
+
 def _corner_moves(errors: Function, lower: Array, upper: Array, points: Array, values: Array) -> Array:
-    """Try each input at both its bounds, then send the inputs that gain most to their better bound."""
+    """Try each input at its farther bound, then send the inputs that gain most to their better bound."""
     d = len(lower)
-    bounds = np.stack([lower, upper])
-    probes = np.tile(points[:, None, None], (1, 2, d, 1))
-    probes[:, :, np.arange(d), np.arange(d)] = bounds
-    gains = errors(probes.reshape(-1, d)).reshape(-1, 2, d) - values[:, None, None]
-    corners, gains = bounds[gains.argmax(axis=1), np.arange(d)], gains.max(axis=1)
+    high = 2 * points > lower + upper
+    far, near = np.where(high, lower, upper), np.where(high, upper, lower)
+    probes = np.repeat(points[:, None], d, axis=1)
+    probes[:, np.arange(d), np.arange(d)] = far
+    gains = errors(probes.reshape(-1, d)).reshape(-1, d) - values[:, None]
+    with np.errstate(invalid="ignore"):  # What is lost one way is gained the other, in proportion.
+        reverse = np.nan_to_num(gains * (near - points) / (far - points))
+    corners, gains = np.where(gains > reverse, far, near), np.maximum(gains, reverse)
     ranks = np.argsort(np.argsort(-gains, axis=1), axis=1)
     useful = (gains > 0).sum(axis=1, keepdims=True)
-    counts = [useful * share for share in _CORNER_SHARES] + [np.minimum(useful, 1)]
-    return np.stack([np.where(ranks < count, corners, points) for count in counts], axis=1)
+    # The inputs that gain most may be the least linear, so they are also tried apart from the rest.
+    chosen = [ranks < useful * share for share in _CORNER_SHARES]
+    chosen += [(ranks < useful) & ~first for first in chosen[2:]] + [ranks == 0]
+    return np.stack([np.where(mask, corners, points) for mask in chosen], axis=1)

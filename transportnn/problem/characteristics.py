@@ -295,9 +295,12 @@ def _integrate(
                     new[state, i] = y[state, i] + h[i] * total[i]
                     broken[i] += new[state, i] * 0.0
                     # Hairer's blend of the estimates of order 5 and 3 assumes a smooth step, and it fails
-                    # where the former happens to cross zero. So the last step's estimate is a floor.
+                    # where the former happens to cross zero. So that one has two floors: the last step's
+                    # estimate, and the size that the estimate of order 3 makes likely.
                     power = abs(h[i]) ** 5 + 1e-300
-                    fifth = max(abs(high[i]), 0.5 * recent[state, i] * power)
+                    root = np.sqrt(abs(low[i]) / (abs(low[i]) + abs(total[i]) + abs(k[0, state, i]) + 1e-300))
+                    likely = 0.1 * abs(low[i]) * root * np.sqrt(root)
+                    fifth = max(abs(high[i]), 0.5 * recent[state, i] * power, likely)
                     recent[state, i] = abs(high[i]) / power if switched[i] == 0 and broken[i] == 0 else 0.0
                     smooth = fifth**2 / (np.sqrt(fifth**2 + 0.01 * low[i] ** 2) + 1e-300)
                     estimate = smooth if switched[i] == 0 else abs(high[i]) + abs(low[i])

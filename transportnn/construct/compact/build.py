@@ -14,14 +14,15 @@ from transportnn.construct.compact.tuning import Tuned, tune
 from transportnn.construct.compact.unrolled import Plan, plan_unrolled
 from transportnn.construct.result import Result
 from transportnn.errors import LimitError
-from transportnn.measure.error import Yardstick
+from transportnn.measure.error import SAMPLES, Yardstick, affordable
 from transportnn.problem.expression import ZERO
 from transportnn.problem.problem import Problem
 from transportnn.problem.reference import reference_for
 
 ACCEPTED = 0.8
 """The share of ``eps`` that a measured sup error may reach. The rest is for a worse point not found:
-searches with 10 to 20 times the work have found errors up to 1.17 times the measured one."""
+searches with 10 to 20 times the work have found errors up to 1.2 times the measured one."""
+_THIN_SEARCH = 0.03  # A dear problem gets fewer points and so more room: 9% more with a twentieth of them.
 
 # Shares of eps: for the network on the construction's own, smaller sample; for a design before any
 # gate errs, on its samples and then after climbing; and for shortening long sums.
@@ -49,8 +50,9 @@ def build_compact(problem: Problem, eps: float, method: str, seed: int) -> Resul
     """A network by ``unrolled``, ``spectral`` or ``auto``. The caller checks whether it meets ``eps``."""
     reference, rng = reference_for(problem, eps), np.random.default_rng([seed, 0])
     yardstick = Yardstick.draw(reference, eps, _EFFORT, rng)
-    task = Task(reference, eps, yardstick, rng.permutation(len(yardstick.samples.points)), rng)
-    accepted = eps * (ACCEPTED if problem.norm is None else 1.0)
+    aim = eps * (affordable(reference, SAMPLES) / SAMPLES) ** _THIN_SEARCH
+    task = Task(reference, aim, yardstick, rng.permutation(len(yardstick.samples.points)), rng)
+    accepted = aim * (ACCEPTED if problem.norm is None else 1.0)
     goal = accepted * _GOAL / ACCEPTED
     best = min(
         _candidates(task, method, goal), key=lambda c: (max(c.tuned.error, goal), c.tuned.network.weights)

@@ -22,7 +22,7 @@ from transportnn.problem.problem import Problem
 from transportnn.problem.program import evaluate
 from transportnn.problem.reference import value_along
 
-_LONG_SUM = 4  # Terms.
+LONG_SUM = 4  # Terms.
 _PATHS, _LEGS, _NODES = 512, 4, 64  # Along a path, enough nodes for a hundred oscillations.
 _TRIAL_TOLERANCE = 1e-5  # Of eps, as a share of the size of u: a step tolerance that is ample for comparing.
 
@@ -44,8 +44,8 @@ def reductions(task: Task, shares: Sequence[float]) -> list[Problem]:
     plain = replace(problem, damping=problem.decay_rate, conservative=False)
     roots = [*plain.velocity, plain.damping, plain.source]
     moving = (2 << problem.n) - 1
-    sums = {expr: separate(expr, moving) for expr in ordered(roots) if len(expr.args) >= _LONG_SUM}
-    sums = {expr: parts for expr, parts in sums.items() if expr.op == "linear" and len(parts) > _LONG_SUM}
+    sums = {expr: separate(expr, moving) for expr in ordered(roots) if len(expr.args) >= LONG_SUM}
+    sums = {expr: parts for expr, parts in sums.items() if expr.op == "linear" and len(parts) > LONG_SUM}
     if not sums:
         return [plain]
     samples, paths = task.yardstick.samples, _paths(problem, task.points(_PATHS))

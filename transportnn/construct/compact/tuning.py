@@ -6,11 +6,16 @@ The errors of many squares seldom peak together, so this gives smaller networks 
 import math
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from transportnn.arrays import Array
 from transportnn.construct.compact.analysis import analyse
 from transportnn.construct.compact.lowering import lower
+from transportnn.construct.compact.reduction import LONG_SUM
 from transportnn.construct.compact.task import Design, Task
 from transportnn.network.network import Network
+from transportnn.problem.expression import ordered
+from transportnn.problem.program import evaluate
 
 _ANALYSIS_POINTS = 8192
 _MOST_TRIALS = 14
@@ -32,7 +37,7 @@ def tune(task: Task, design: Design, goal: float, start: float | None = None) ->
     """The smallest network for ``design`` whose error is at most ``goal``, or else the most accurate."""
     problem = task.reference.problem
     sharpness = task.contrast ** -(problem.norm or 1) / 8
-    circuit = analyse(design.output, task.points(_ANALYSIS_POINTS), task.eps, sharpness)
+    circuit = analyse(design.output, _stress_points(task, design), task.eps, sharpness)
     inexact = sum(gate.kind in ("square", "product", "norm", "curve") for gate in circuit.gates.values())
     allowance = start or 0.3 * goal / (1 + inexact) ** 0.55
     samples = task.yardstick.samples
@@ -75,6 +80,21 @@ def tune(task: Task, design: Design, goal: float, start: float | None = None) ->
             allowance = passed.allowance * (failed.allowance / passed.allowance) ** min(0.7, max(0.3, share))
     best = passed or trial
     return replace(best, network=lower(circuit, problem.d, best.allowance))
+
+
+def _stress_points(task: Task, design: Design) -> Array:
+    """Samples, and copies of some at the corners where a long sum of parameters is least and greatest."""
+    problem, points = task.reference.problem, task.points(_ANALYSIS_POINTS)
+    first = 1 + problem.n
+    sums = [e for e in ordered([design.output]) if len(e.args) > LONG_SUM and not e.inputs % (1 << first)]
+    if not sums:
+        return points
+    raised, lowered = (np.where(np.eye(problem.d), end, points[-1]) for end in (problem.upper, problem.lower))
+    rising = evaluate(sums, raised) > evaluate(sums, lowered)
+    corners = np.where(np.vstack([rising, ~rising]), problem.upper, problem.lower)
+    corners = np.repeat(corners, 1 + _ANALYSIS_POINTS // (4 * len(corners)), axis=0)
+    corners[:, :first] = np.resize(points[:, :first], (len(corners), first))
+    return np.vstack([points, corners])
 
 
 def _change(goal: float, error: float) -> float:
