@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from transportnn.arrays import Array
+from transportnn.arrays import Array, largest
 from transportnn.errors import InputError
 from transportnn.measure.features import feature_points
 from transportnn.measure.samples import boundary_points, box_points
@@ -74,7 +74,7 @@ def _largest_jump(reference: Reference, points: Array, rng: np.random.Generator)
     values = np.stack([reference.unchecked(side) for side in ends])
     for halving in range(_HALVINGS):
         if halving % 8 == 7:  # By now the pairs that straddle a jump stand out.
-            keep = np.argsort(-np.abs(values[1] - values[0]))[: max(32, values.shape[1] // 4)]
+            keep = largest(np.abs(values[1] - values[0]), max(32, values.shape[1] // 4))
             ends, values = ends[:, keep], values[:, keep]
         middle = ends.mean(axis=0)
         found, rows = reference.unchecked(middle), np.arange(len(middle))

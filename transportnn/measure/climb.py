@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from transportnn import cores
-from transportnn.arrays import Array, Function
+from transportnn.arrays import Array, Function, largest
 
 _ROUNDS = 24
 _LAST_WALKERS = 8
@@ -59,7 +59,7 @@ def _starts(values: Array, count: int) -> Array:
     half = min(len(values), (count + 1) // 2)
     groups = values[: len(values) // half * half].reshape(half, -1)
     winners = groups.argmax(axis=1) + np.arange(half) * groups.shape[1]
-    return np.union1d(np.argpartition(-values, half - 1)[:half], winners)
+    return np.union1d(largest(values, half), winners)
 
 
 def _advance(errors: Function, trials: Array, points: Array, values: Array) -> tuple[Array, Array]:
@@ -121,7 +121,7 @@ def _corner_moves(errors: Function, lower: Array, upper: Array, points: Array, v
     with np.errstate(invalid="ignore"):  # What is lost one way is gained the other, in proportion.
         reverse = np.nan_to_num(gains * (near - points) / (far - points))
     corners, gains = np.where(gains > reverse, far, near), np.maximum(gains, reverse)
-    ranks = np.argsort(np.argsort(-gains, axis=1), axis=1)
+    ranks = np.argsort(np.argsort(-gains, axis=1, kind="stable"), axis=1)
     useful = (gains > 0).sum(axis=1, keepdims=True)
     # The inputs that gain most may be the least linear, so they are also tried apart from the rest.
     chosen = [ranks < useful * share for share in _CORNER_SHARES]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from transportnn import cores
-from transportnn.arrays import Array, Function
+from transportnn.arrays import Array, Function, largest
 from transportnn.measure.climb import climb
 from transportnn.measure.features import extreme_points, feature_points
 from transportnn.measure.measurement import Measurement
@@ -60,7 +60,7 @@ def covered(samples: Survey, function: Function, count: int, rng: np.random.Gene
             problem.lower, problem.upper, rows.stop - rows.start, np.random.default_rng(shift), rows.start
         )
         errors = differences(function, points, samples.reference.unchecked(points))
-        worst.append(points[np.argsort(-errors)[:_CHECKED_PEAKS]])
+        worst.append(points[largest(errors, _CHECKED_PEAKS)])
     counts = samples.counts | {"low-discrepancy": samples.counts["low-discrepancy"] + count}
     return replace(samples.including(np.concatenate(worst)), counts=counts)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from transportnn.arrays import Array
+from transportnn.arrays import Array, largest
 from transportnn.construct.compact.alternating import compressed, sweep
 from transportnn.construct.compact.lowrank import Expansion, Tables
 
@@ -166,6 +166,5 @@ class _Fit:
         # Lawson's reweighting, damped, moves least squares towards the least maximum.
         typical = math.sqrt(np.average(errors[rows] ** 2, weights=self.emphasis[rows])) + 1e-300
         self.emphasis = self.emphasis**_MEMORY * np.minimum(0.4 + errors / typical, 6.0) ** _PUSH
-        worst = np.argpartition(-errors, len(rows) // 16)[: len(rows) // 16]
-        self.hard = np.concatenate([worst, self.hard])[: len(rows) // 3]
+        self.hard = np.concatenate([largest(errors, len(rows) // 16), self.hard])[: len(rows) // 3]
         return errors

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from transportnn.arrays import Array
+from transportnn.arrays import Array, largest
 from transportnn.construct.compact.chebyshev import shared
 from transportnn.construct.compact.rewriting import cheapest_times, stage_cost
 from transportnn.construct.compact.segments import TIME, frozen, pieces, pulse_times, switch_times
@@ -149,7 +149,7 @@ def plan_unrolled(task: Task, problems: Sequence[Problem], share: float) -> Plan
         gaps = np.nan_to_num(np.abs(best.values(points) - samples.values), nan=np.inf)
         if gaps.max() <= goal * _GRACE ** ((len(screen) - _SCREEN) // _SCREEN_GROWTH):
             break
-        screen = np.append(screen, np.argsort(-gaps)[:_SCREEN_GROWTH])
+        screen = np.append(screen, largest(gaps, _SCREEN_GROWTH))
     if best is None:
         raise LimitError(
             f"{problem.place('')}: at a tolerance of {task.eps:g} the unrolled network would need more than "
