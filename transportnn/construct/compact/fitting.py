@@ -65,7 +65,8 @@ def fit(
                 0 if lead.best else 3 * lead.rows_per_unknown * (unknowns * forecast / (lead.size + 50)) ** 3
             )
             too_large = not lead.best and forecast > ceiling * (1 + 2 / round_)
-            budget = min(most_work, _WORK_PER_WEIGHT * (1500 + max(0, ceiling - 1.5 * forecast)))
+            caution = min(1.5, min(lead.history) ** 0.1)  # A forecast from far away is mostly too low.
+            budget = min(most_work, _WORK_PER_WEIGHT * (1500 + max(0, ceiling - caution * forecast)))
             if too_large or sum(one.work for one in fits) + ahead > budget:
                 break
     return min((one.best for one in fits if one.best), key=lambda best: best.weights, default=None)
