@@ -17,8 +17,9 @@ from transportnn.construct.compact.pruning import prune
 HIGHEST_DEGREE = 400
 _POLYNOMIAL_WEIGHTS, _PRODUCT_WEIGHTS = 12.0, 24.0  # For the least important ones, which set the margin.
 _RIDGE = 1e-9  # Keeps the normal equations solvable where polynomials coincide on the samples.
-_LENIENCY = 0.1  # A new product gets this far with one fitted factor, before it must show its full worth.
+_LENIENCY = 0.5  # A new product gets this far with one fitted factor, before it must show its full worth.
 _NEWCOMERS = 100  # Coefficients tried in each solve, besides a third as many as there already are.
+_NEWCOMER_COST = 2.5  # The best of so many fits some noise too, so it must earn more than one weight.
 _MOST_NEIGHBOURS = 400  # Those of the most used polynomials come first.
 _LARGE = 400  # Unknowns. Beyond them, the next sweep's first solve stands in for this one's last.
 _GRAM_PARTS = 4  # Fixed, so that the sums round alike on any number of cores.
@@ -138,6 +139,8 @@ def _solved(sides: list[Factors], moving: int, samples: _Rows, worth: float) -> 
     pulls, energies = basis @ (partners * samples.residual(factors)).T, basis**2 @ (partners**2).T
     paid = set(other.trimmed(slice(None)).indices if side.axes == other.axes else [])
     prices = _POLYNOMIAL_WEIGHTS * np.array([sum(index) > 1 and index not in paid for index in side.indices])
+    # Of two polynomials that can stand in for each other, the lower is to stay.
+    prices *= 0.3 + 0.1 * np.sum(side.indices, axis=1)
 
     free = (energies > 0) & (np.arange(len(partners)) != side.unit)
     active = free & (side.coefficients != 0)
@@ -155,7 +158,8 @@ def _solved(sides: list[Factors], moving: int, samples: _Rows, worth: float) -> 
     solution = side.coefficients[active] * scales + inverse @ (pulls[active] / scales)
     products, priced = np.arange(2, len(partners)), np.flatnonzero(prices * active.any(axis=1))
     groups = np.vstack([term == products[:, None], polynomial == priced[:, None]])
-    costs = np.where(polynomial == 0, 1e-3, 1.0)  # A constant moves into a bias.
+    costs = np.where(side.coefficients[active] == 0, _NEWCOMER_COST, 1.0)
+    costs[polynomial == 0] = 1e-3  # A constant moves into a bias.
     prune(
         solution,
         inverse,

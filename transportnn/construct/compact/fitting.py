@@ -14,7 +14,7 @@ _WORK_PER_WEIGHT = 6e6  # For each weight that an expansion promises to save.
 _MOST_ROUNDS = 150
 _POLISH_ROUNDS = 5  # After the goal is first met, to find a smaller expansion that meets it too.
 _NEAR_MISS, _MISS_EXPONENT = 1.6, 0.4
-_ROTATE_ABOVE = 10.0  # Nearer the goal, rotating the terms would undo their sparsity.
+_ROTATE_ABOVE = 3.0  # Nearer the goal, rotating the terms would undo their sparsity.
 _PATIENCE = 14  # Rounds in which the error must fall by a quarter.
 _MEMORY, _PUSH = 0.8, 0.4  # Exponents of the old weight and of the error in Lawson's reweighting.
 
@@ -148,7 +148,7 @@ class _Fit:
                 self.thrift / 1.5 if stalled else self.thrift if error < 4 else min(0.25, 2 * self.thrift)
             )
             # A typical weight removes 6 / size of the squared error. Asking for less makes it grow.
-            self.worth = self.thrift * max(2.4 * squared, 1.0) / size
+            self.worth = 2 * self.thrift * max(squared, 1.0) / size
         effective_rows = np.sum(weights**2) ** 2 / np.sum(weights**4)
         # Even a useless term removes about one row's share of the error, by chance.
         self.worth = max(self.worth, 6 * self.thrift * squared / effective_rows)
