@@ -23,6 +23,10 @@ from transportnn.problem.typeset import latex, typeset
         ("2.5e-3^2", r"(2.5 \times 10^{-3})^{2}"),
         ("sum(j, j, 1, n)*x", r"(\sum_{j = 1}^{n} j) x"),
         ("sum(j + 1, j, 1, n)", r"\sum_{j = 1}^{n} (j + 1)"),
+        (
+            "where(t < 1, a, b)*x",
+            r"(\begin{cases} a & \text{if } t < 1 \\ b & \text{otherwise} \end{cases}) x",
+        ),
         ("λ*ω0*k_max", r"\lambda \omega_{0} k_{\mathrm{max}}"),
         ("eta1[j]", r"\eta_{1, j}"),
         ("flow_rate_2*x", r"\mathrm{flow\_rate\_2} \cdot x"),

@@ -90,10 +90,10 @@ class Problem:
         """Where ``key`` stands, for the start of a message."""
         return self.places.get(key) or self.places.get("", self.name)
 
-    def describe(self, point: Iterable[float], most: int = 8) -> str:
+    def describe(self, point: Iterable[float]) -> str:
         """A point as text, such as ``t = 0.5, x = 1``."""
         pairs = [f"{self.inputs[axis]} = {self.shown(axis, value)}" for axis, value in enumerate(point)]
-        return ", ".join(pairs[:most]) + (", …" if len(pairs) > most else "")
+        return ", ".join(pairs[:8]) + (", …" if len(pairs) > 8 else "")
 
     def shown(self, axis: int, value: float, digits: int = 6) -> str:
         """The value of an input, with further digits where the box is far from the origin."""

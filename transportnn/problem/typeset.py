@@ -158,8 +158,8 @@ def _product(factors: list[Tree]) -> str:
     pieces: list[str] = []
     for position, factor in enumerate(factors, 1):
         text = _operand(factor, Binding.MULTIPLY, leading=False)
-        if position < len(factors) and r"\sum_" in text and not text.startswith(r"\left("):
-            text = _fenced(text)  # A sum would take in the factors after it.
+        if position < len(factors) and re.search(r"\\sum_|\\end", text) and not text.startswith(r"\left("):
+            text = _fenced(text)  # A sum, or a list of cases, would take in the factors after it.
         words = (r"\mathrm", r"\text")
         if pieces and (
             text[0].isdigit() or text.startswith((*words, r"\frac")) or pieces[-1].startswith(words)

@@ -21,9 +21,8 @@ def built_record(name: str, built: "Result | Run", seconds: float, network: Path
 def built_summary(problem: Problem, result: Result, network: Path | None) -> str:
     """The same for a reader."""
     found = result.measurement
-    if found.standard_error is None:
-        norm = f"in the sup norm, at {problem.describe(found.point, most=4)}"
-    else:
+    norm = "in the sup norm"
+    if found.standard_error is not None:
         norm = f"in L^{problem.norm:g}, with standard error {found.standard_error:.2g}"
     sizes = {"weight": result.weights, "layer": result.layers, "neuron": result.neurons}
     lines = {
@@ -32,6 +31,7 @@ def built_summary(problem: Problem, result: Result, network: Path | None) -> str
         "Size": ", ".join(numbers.counted(size, unit) for unit, size in sizes.items()),
         "Tolerance": f"{result.eps:g}",
         "Measured error": f"{result.error:.3g} {norm}",
+        "Worst point": problem.describe(found.point) if problem.norm is None else "",
         "Network": str(network or "too large to write out; its weights count every coefficient's slot"),
     }
-    return "\n".join(f"{label:<16}{one_line(text)}" for label, text in lines.items())
+    return "\n".join(f"{label:<16}{one_line(text)}" for label, text in lines.items() if text)

@@ -33,7 +33,7 @@ _SAMPLE_KINDS = {
     "slice": "the slice in the figure",
 }
 _GAPS = {
-    "limit": "Not run, for a limit of work.",
+    "limit": "Not run.",
     "missed": "No network met the tolerance.",
     "refused": "The run was refused.",
     "failed": "The run failed.",

@@ -61,7 +61,7 @@ class Gap:
 
     eps: float | None
     cause: Literal["limit", "missed", "refused", "failed"]
-    """A limit of work; a tolerance out of reach; input that cannot be used; or a crash."""
+    """A limit of the method; a tolerance out of reach; input that cannot be used; or a crash."""
     reason: str
 
     @property

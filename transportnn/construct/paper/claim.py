@@ -74,14 +74,8 @@ def orders(problem: Problem, method: str, smoothness: int, seed: int = 0) -> lis
 def _direct_claim(data: Data) -> Claim:
     d, order = data.problem.d, data.solution.order(data.k)
     if order == 0:
-        return Claim(
-            "2.6",
-            None,
-            d,
-            data.k,
-            None,
-            f"Theorem 2.6 needs a Lipschitz u, and the data are {data.solution}.",
-        )
+        failed = f"Theorem 2.6 needs a Lipschitz u, which data that are {data.solution} do not assure."
+        return Claim("2.6", None, d, data.k, None, failed)
     return Claim("2.6", d / order, d, data.k, None)
 
 
