@@ -20,7 +20,7 @@ from transportnn.wording import quoted
 
 MAX_ROW = 1_000_000  # Characters: ten times what 4,096 inputs take.
 
-_BLOCK = 4_000_000  # Characters: enough to hide the cost of a call, and a few tens of megabytes once parsed.
+_BLOCK = 4_000_000  # Characters. More would be quicker, but rows of single digits would then pass 500 MB.
 _ROW, _SPARE = "row", "spare"  # The file's own columns are known by their numbers.
 
 
@@ -100,10 +100,12 @@ def _split(text: bytes, path: Path, header: Header, first_row: int) -> pl.DataFr
 
 def _filled_rows(table: pl.DataFrame, path: Path, header: Header) -> pl.DataFrame:
     """``table`` without its empty rows. No row may be longer than the header."""
+    # The usual case is quick to tell: no spare cell, and each row has one that starts like a number.
+    numeric = table[str(header.columns[0])].is_between(pl.lit("+"), pl.lit(":"))
+    if table[_SPARE].null_count() == numeric.sum() == len(table):
+        return table
     for row in table.filter(_is_filled(pl.col(_SPARE)))[_ROW]:
         raise _too_long(path, row, header)
-    if table.select(_is_filled(pl.col(str(header.columns[0]))).all()).item():
-        return table
     return table.filter(pl.any_horizontal(_is_filled(pl.exclude(_ROW))))
 
 
