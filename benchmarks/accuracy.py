@@ -1,8 +1,8 @@
 """The sup error at equal size: our network, two trained networks and a sparse grid."""
 
+import math
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from operator import attrgetter
 from typing import NamedTuple
 
 from threadpoolctl import threadpool_limits
@@ -19,7 +19,7 @@ _GRID_NODES = 13_000  # One coefficient each, so as many numbers as a trained ne
 _PEERS = ("on u", "on the flow", "grid")
 _FIRST_DIGITS, _MOST_DIGITS = 4.0, 9.0  # Our tolerance, as a power of 0.1. Finer builds take minutes.
 _AIM = 0.95  # Of the weights allowed, so that an extrapolated tolerance usually fits.
-_BUILDS = 3
+_BUILDS = 4
 _JUDGE_SEED = 1  # Not the seed with which a build checks itself.
 
 
@@ -72,9 +72,10 @@ def _ours(name: str, most_weights: int, builds: int) -> Entry:
     for _ in range(builds):
         if digits not in results:
             results[digits] = build(problem, 0.1**digits)
+        fitting = max(tried for tried, result in results.items() if result.weights <= most_weights)
+        too_fine = min((tried for tried in results if tried > fitting), default=math.inf)
         # The weights grow about as the square of the digits.
-        digits = min(_MOST_DIGITS, digits * (_AIM * most_weights / results[digits].weights) ** 0.5)
-    best = min(
-        (result for result in results.values() if result.weights <= most_weights), key=attrgetter("eps")
-    )
+        aim = fitting * (_AIM * most_weights / results[fitting].weights) ** 0.5
+        digits = min(_MOST_DIGITS, aim if aim < too_fine else (fitting + too_fine) / 2)
+    best = results[fitting]
     return Entry(verify(problem, best.function, best.eps, seed=_JUDGE_SEED).error, best.weights)

@@ -11,6 +11,7 @@ from transportnn.construct.compact.alternating import compressed, sweep
 from transportnn.construct.compact.lowrank import Expansion, Tables
 
 _WORK_PER_WEIGHT = 6e6  # For each weight that an expansion promises to save.
+_CLEAR_WIN = 2.5  # A fit that promises to be so many times smaller is judged only by the work ahead.
 _MOST_ROUNDS = 150
 _POLISH_ROUNDS = 5  # After the goal is first met, to find a smaller expansion that meets it too.
 _NEAR_MISS, _MISS_EXPONENT = 1.6, 0.4
@@ -66,8 +67,10 @@ def fit(
             )
             too_large = not lead.best and forecast > ceiling * (1 + 2 / round_)
             caution = min(1.5, min(lead.history) ** 0.1)  # A forecast from far away is mostly too low.
-            budget = min(most_work, _WORK_PER_WEIGHT * (1500 + max(0, ceiling - caution * forecast)))
-            if too_large or sum(one.work for one in fits) + ahead > budget:
+            budget = _WORK_PER_WEIGHT * (1500 + max(0, ceiling - caution * forecast))
+            spent = sum(one.work for one in fits)
+            sunk = 0 if _CLEAR_WIN * caution * forecast < ceiling else spent
+            if too_large or sunk + ahead > budget or spent + ahead > most_work:
                 break
     return min((one.best for one in fits if one.best), key=lambda best: best.weights, default=None)
 
