@@ -142,3 +142,9 @@ def test_the_result_does_not_depend_on_the_cores():
 def test_what_is_past_a_limit_is_refused_with_the_reason(construct, problem, eps, reason):
     with pytest.raises(LimitError, match=reason):
         construct(problem, eps)
+
+
+def test_calibration_finds_a_thin_layer_that_blind_samples_miss():
+    # The foot errs most near the wall y = 1, where N = 137 is 20% over budget. Elsewhere 103 would do.
+    result = build_paper(load_problem("double-gyre"), 1e-4, seed=2)
+    assert result.details["parts"][-1]["N"] > 137

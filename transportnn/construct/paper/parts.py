@@ -11,6 +11,7 @@ from transportnn.construct.paper.part import Part
 from transportnn.construct.paper.patches import MOST_DIMENSIONS
 from transportnn.construct.paper.polynomial import basis_sizes
 from transportnn.construct.paper.riemann import riemann_network, riemann_sum
+from transportnn.construct.paper.roughness import with_rough_places
 from transportnn.construct.paper.smooth import sawtooth_levels, smooth_network
 from transportnn.construct.paper.target import Target
 from transportnn.construct.paper.work import check_work
@@ -61,7 +62,7 @@ def smooth_part(target: Target, budget: float, cells: int, stress: Function | No
         target.name,
         budget,
         network,
-        region,
+        with_rough_places(target, tolerance, stress),
         _distance(network, exact, stress),
         work,
         search_work=lambda points: work(points, 1) + points * solving,
