@@ -19,6 +19,7 @@ from transportnn.problem.problem import Problem
 from transportnn.problem.reference import reference_for
 
 _FEWEST_POINTS, _FEWEST_PHASES = 1024, 256
+_PHASES_WORK = 1.5e9  # Instructions. In many dimensions a climb needs more than the fewest points.
 _STREAM = 0x7068  # Keeps these random numbers apart from those of the calibration.
 
 
@@ -52,7 +53,7 @@ def measure_structured(
         region=Region(problem.lower, problem.upper, partial(feature_points, problem)),
         errors=lambda points: np.abs(network(points) - reference.unchecked(points)),
         search_work=work,
-        fewest_points=_FEWEST_PHASES,
+        fewest_points=affordable(work, _PHASES_WORK, _FEWEST_PHASES, 2 * on_box[-1].fewest_points),
     )
     worst = search(whole, np.random.default_rng([seed, _STREAM]), peaks[on_box[-1]])
     point = locate(whole, worst.states[:1])
