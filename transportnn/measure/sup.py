@@ -9,6 +9,7 @@ from transportnn.arrays import Array, Function, largest
 from transportnn.measure.climb import climb
 from transportnn.measure.features import extreme_points, feature_points
 from transportnn.measure.measurement import Measurement
+from transportnn.measure.restriction import restricted_peaks
 from transportnn.measure.samples import boundary_points, box_points, grid_points
 from transportnn.problem.problem import Problem
 from transportnn.problem.reference import Reference
@@ -88,7 +89,10 @@ def sup_error(
         return differences(function, points, reference.unchecked(points))
 
     sampled = differences(function, samples.points, samples.values)
-    peaks, _ = climb(errors, problem.lower, problem.upper, samples.points, sampled, rng, budget)
+    starts, heights = samples.points, sampled
+    if len(found := restricted_peaks(function, reference, starts[largest(sampled, 256)], budget, rng)):
+        starts, heights = np.concatenate([starts, found]), np.concatenate([heights, errors(found)])
+    peaks, _ = climb(errors, problem.lower, problem.upper, starts, heights, rng, budget)
     finalists = np.concatenate([peaks[:_CHECKED_PEAKS], samples.points[[sampled.argmax()]]])
     checked = differences(function, finalists, reference.precise(finalists))
     point = tuple(finalists[checked.argmax()].tolist())

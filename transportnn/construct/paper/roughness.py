@@ -47,7 +47,9 @@ def _roughest(target: Target, tolerance: float, stress: Function | None) -> Arra
             stencils, length = np.repeat(points[None], order + 1, axis=0), _STENCIL * (high - low)
             starts = np.clip(points[:, axis] - length / 2, low, high - length)
             stencils[:, :, axis] = np.minimum(starts + np.linspace(0, length, order + 1)[:, None], high)
-            values = target.values(np.vstack(stencils), tolerance).reshape(order + 1, len(points), -1)
+            values = target.values(stencils.reshape(-1, len(region.lower)), tolerance).reshape(
+                order + 1, len(points), -1
+            )
             total += np.abs(np.tensordot(signs, values, 1)).max(axis=1)
         return total * stress(target.values(points, tolerance)) if stress else total
 
