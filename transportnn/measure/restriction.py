@@ -15,10 +15,10 @@ from transportnn.problem.expression import constant, substitute, variable
 from transportnn.problem.problem import Problem
 from transportnn.problem.reference import MARGIN, Reference, reference_for
 
-_STRONG = 24  # Parameters.
+_STRONG = (20, 48)  # Parameters in each search: the first gets more points, the second sees more peaks.
 _LEAST_SAVING = 4  # The factor by which a characteristic must become cheaper.
 _MOST_POINTS = 250_000
-_PILOTS, _PEAKS = 16, 8
+_PILOTS, _PEAKS = 16, 4
 
 
 def restricted_peaks(
@@ -30,10 +30,17 @@ def restricted_peaks(
     """
     problem = reference.problem
     parameters = np.arange(1 + problem.n, problem.d)
-    if len(parameters) <= _STRONG:
+    if len(parameters) <= _STRONG[0]:
         return worst[:0]
     influence = sum(_influence(function, problem, point, parameters) for point in worst[:_PILOTS])
-    weak = np.delete(parameters, largest(np.asarray(influence), _STRONG))
+    weak = [np.delete(parameters, largest(np.asarray(influence), count)) for count in _STRONG]
+    return np.vstack([_peaks(function, reference, axes, worst, budget, rng) for axes in weak if len(axes)])
+
+
+def _peaks(
+    function: Function, reference: Reference, weak: Array, worst: Array, budget: int, rng: np.random.Generator
+) -> Array:
+    problem = reference.problem
     strong, rest = np.delete(np.arange(problem.d), weak), np.clip(0.0, problem.lower, problem.upper)
     cheap = reference_for(_holding(problem, weak, rest), MARGIN * reference.accuracy)
     if reference.work < _LEAST_SAVING * cheap.work:

@@ -50,6 +50,6 @@ def _value_axis(axes: Axes, values: Sequence[float]) -> None:
     if 0 < _GEOMETRIC * min(values) < max(values):
         logarithmic(axes, "x")
         if len(values) <= _MOST_TICKS:
-            axes.set_xticks(values)
+            axes.set_xticks(values, [f"{value:g}" for value in values])
     else:
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=all(isinstance(value, int) for value in values)))

@@ -21,7 +21,7 @@ from transportnn.problem.reference import reference_for
 
 ACCEPTED = 0.8
 """The share of ``eps`` that a measured sup error may reach. The rest is for a worse point not found:
-searches with 10 to 20 times the work have found errors up to 1.2 times the measured one."""
+searches with 10 to 20 times the work have found errors up to 1.3 times the measured one."""
 _THIN_SEARCH = 0.06  # A dear problem gets fewer points and so more room: 16% more with a twentieth of them.
 
 # Shares of eps: for the network on the construction's own, smaller sample; for a design before any
