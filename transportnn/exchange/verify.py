@@ -11,8 +11,7 @@ from transportnn.errors import InputError
 from transportnn.exchange.runtime import OnnxModel
 from transportnn.files import reading
 from transportnn.measure.error import measure
-from transportnn.measure.measurement import Measurement
-from transportnn.measure.sup import differences
+from transportnn.measure.measurement import Measurement, differences
 from transportnn.network.file import load_network
 from transportnn.problem.problem import Problem
 from transportnn.wording import listed

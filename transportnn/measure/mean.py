@@ -11,8 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from transportnn.arrays import Array, Function
-from transportnn.measure.measurement import Measurement
-from transportnn.measure.sup import differences
+from transportnn.measure.measurement import Measurement, differences
 from transportnn.problem.reference import Reference
 
 STANDARD_ERRORS = 3.0

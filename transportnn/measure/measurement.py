@@ -3,6 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
+from transportnn.arrays import Array, Function
+
 
 @dataclass(frozen=True)
 class Measurement:
@@ -21,3 +25,8 @@ class Measurement:
     def meets(self, eps: float) -> bool:
         """Whether the error is at most ``eps``, with any sampling error allowed for."""
         return (self.error if self.upper is None else self.upper) <= eps
+
+
+def differences(function: Function, points: Array, values: Array) -> Array:
+    """``|function - values|``. A value that is not a number is infinitely wrong."""
+    return np.nan_to_num(np.abs(function(points) - values), nan=np.inf, posinf=np.inf)

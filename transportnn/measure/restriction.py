@@ -10,6 +10,7 @@ import numpy as np
 
 from transportnn.arrays import Array, Function, largest
 from transportnn.measure.climb import climb
+from transportnn.measure.measurement import differences
 from transportnn.measure.samples import boundary_points
 from transportnn.problem.expression import constant, substitute, variable
 from transportnn.problem.problem import Problem
@@ -53,7 +54,7 @@ def _peaks(
 
     def errors(states: Array) -> Array:
         points = completed(states)
-        return np.nan_to_num(np.abs(function(points) - cheap.unchecked(points)))
+        return differences(function, points, cheap.unchecked(points))
 
     count = int(min(_MOST_POINTS, budget * reference.work / cheap.work))
     lower, upper = problem.lower[strong], problem.upper[strong]

@@ -1,4 +1,4 @@
-"""Point sets in a box. Each takes the box as two arrays of bounds and returns shape ``(count, d)``."""
+"""Point sets of shape ``(count, d)``. A box is two arrays of bounds."""
 
 from functools import cache
 
@@ -55,3 +55,8 @@ def _irrationals(count: int) -> Array:
     for factor in range(2, int(len(prime) ** 0.5) + 1):
         prime[factor * factor :: factor] = False
     return np.sqrt(np.flatnonzero(prime)[:count]) % 1
+
+
+def nearby_points(points: Array, reach: Array, rng: np.random.Generator) -> Array:
+    """Each point moved at random by up to about ``reach``, and mostly far less. Some leave the box."""
+    return points + reach * (rng.standard_normal(points.shape) * rng.random((len(points), 1)) ** 2)

@@ -8,7 +8,7 @@ from transportnn import cores
 from transportnn.arrays import Array, Function, largest
 from transportnn.measure.climb import climb
 from transportnn.measure.features import extreme_points, feature_points
-from transportnn.measure.measurement import Measurement
+from transportnn.measure.measurement import Measurement, differences
 from transportnn.measure.restriction import restricted_peaks
 from transportnn.measure.samples import boundary_points, box_points, grid_points
 from transportnn.problem.problem import Problem
@@ -69,11 +69,6 @@ def covered(samples: Survey, function: Function, count: int, rng: np.random.Gene
 def has_many_parameters(problem: Problem) -> bool:
     """Whether the parameter box has too many corners for random ones to visit each."""
     return problem.d - problem.n - 1 > 4
-
-
-def differences(function: Function, points: Array, values: Array) -> Array:
-    """``|function - values|``. A value that is not a number is infinitely wrong."""
-    return np.nan_to_num(np.abs(function(points) - values), nan=np.inf, posinf=np.inf)
 
 
 def sup_error(

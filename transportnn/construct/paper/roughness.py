@@ -15,6 +15,7 @@ from transportnn.construct.paper.bounds import Region
 from transportnn.construct.paper.target import Target
 from transportnn.construct.paper.work import affordable
 from transportnn.measure.climb import climb
+from transportnn.measure.samples import nearby_points
 
 _STENCIL = 1 / 32  # Of a side.
 _WORK, _FEWEST_POINTS, _MOST_POINTS = 2e8, 1024, 4096  # For the samples, and as much again for the climb.
@@ -29,8 +30,7 @@ def with_rough_places(target: Target, tolerance: float, stress: Function | None)
     def features(count: int, rng: np.random.Generator) -> Array:
         known = [region.features(count // 2 + 1, rng)] if region.features else []
         peaks = rng.choice(_roughest(target, tolerance, stress), count // (1 + len(known)) + 1)
-        moves = rng.standard_normal(peaks.shape) * rng.random((len(peaks), 1)) ** 2
-        return np.vstack([*known, peaks + _NEARBY * (region.upper - region.lower) * moves])
+        return np.vstack([*known, nearby_points(peaks, _NEARBY * (region.upper - region.lower), rng)])
 
     return replace(region, features=features)
 

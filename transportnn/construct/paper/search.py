@@ -12,6 +12,7 @@ from transportnn.arrays import Array
 from transportnn.construct.paper.part import Part
 from transportnn.construct.paper.work import affordable
 from transportnn.measure.climb import climb
+from transportnn.measure.samples import nearby_points
 
 _SEARCH_WORK = 2e8  # Instructions, where that buys more than a part's fewest points.
 _MOST_POINTS = 8192
@@ -54,9 +55,8 @@ def search(part: Part, rng: np.random.Generator, earlier: Peaks | None = None) -
     phases[::3] = _own_phases(part, points[::3])  # These stay where they are, such as on a kink.
     states = np.hstack([points, phases])
     if earlier is not None:
-        nearby = np.repeat(earlier.states, 2, axis=0)
-        moves = rng.standard_normal(nearby.shape) * rng.random((len(nearby), 1)) ** 2
-        states = np.vstack([states, np.clip(nearby + _NEARBY * (upper - lower) * moves, lower, upper)])
+        nearby = nearby_points(np.repeat(earlier.states, 2, axis=0), _NEARBY * (upper - lower), rng)
+        states = np.vstack([states, np.clip(nearby, lower, upper)])
     values = errors(states)
     if count >= _FEWEST_TO_CLIMB:
         states, values = climb(errors, lower, upper, states, values, rng, count // 2)
